@@ -1,0 +1,56 @@
+PYTHON ?= python3
+RUN := .venv/bin
+DEV := .venv-dev/bin
+BASELINE := protos/baseline.binpb
+
+.PHONY: demo install test lint format proto proto-baseline test-install bench pins
+
+demo: install  ## Start Linger on SQLite and show an event reaching a poll.
+	@$(RUN)/python scripts/demo.py
+
+install: .venv/installed  ## Put `linger` and `linger-server` in .venv/bin.
+
+test: .venv-dev/installed  ## Run the tests on SQLite and PostgreSQL.
+	$(DEV)/pytest -n 3 -m "not install"
+
+test-install: .venv-dev/installed  ## Install both distributions elsewhere and run the main job.
+	$(DEV)/pytest -m install tests/install
+
+lint: .venv-dev/installed  ## Check style, types, boundaries, the protos and their stubs.
+	$(DEV)/ruff check
+	$(DEV)/ruff format --check
+	$(DEV)/mypy
+	$(DEV)/lint-imports --no-logo
+	$(DEV)/buf lint
+	$(DEV)/buf format --diff --exit-code
+	$(DEV)/buf breaking --against $(BASELINE)
+	$(DEV)/python scripts/generate_stubs.py --check
+
+format: .venv-dev/installed
+	$(DEV)/ruff check --fix-only
+	$(DEV)/ruff format
+	$(DEV)/buf format --write
+
+proto: .venv-dev/installed  ## Regenerate the stubs.
+	$(DEV)/python scripts/generate_stubs.py
+
+proto-baseline: .venv-dev/installed  ## Make today's protos the ones that must not be broken.
+	$(DEV)/buf build --exclude-source-info --output $(BASELINE)
+
+bench: .venv-dev/installed  ## Measure Linger beside its peers. See docs/performance.md.
+	$(DEV)/python -m bench $(ARGS)
+
+pins: .venv-dev/installed  ## Pin the dependencies of pyproject.toml. Add ARGS=--upgrade to move on.
+	$(DEV)/uv pip compile $(PIN) pyproject.toml --output-file requirements/run.txt
+	$(DEV)/uv pip compile $(PIN) pyproject.toml --group dev --constraint requirements/run.txt \
+		--output-file requirements/dev.txt
+
+PIN = --quiet --universal --python-version 3.11 --no-annotate --custom-compile-command "make pins" $(ARGS)
+
+.venv/installed: requirements/run.txt
+.venv-dev/installed: requirements/dev.txt
+.venv/installed .venv-dev/installed: pyproject.toml
+	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("Linger needs Python 3.11 or later. Name one with: make PYTHON=python3.11")'
+	$(PYTHON) -m venv $(@D)
+	$(@D)/bin/pip install --quiet --requirement $(filter %.txt,$^) --editable .
+	@touch $@

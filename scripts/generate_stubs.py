@@ -1,0 +1,56 @@
+"""Generate the Python stubs from `protos/`, or with --check, fail if they are out of date."""
+
+import argparse
+import os
+import shutil
+import subprocess
+import sys
+import sysconfig
+import tempfile
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parent.parent
+PROTOS = ROOT / "protos"
+STUBS = ROOT / "libs/api/src/linger"
+
+
+def generate(folder: Path) -> Path:
+    protos = sorted(PROTOS.rglob("*.proto"))
+    services = [proto for proto in protos if "\nservice " in proto.read_text(encoding="utf-8")]
+    protoc(protos, f"--python_out={folder}", f"--mypy_out=quiet:{folder}")
+    protoc(services, f"--grpc_python_out={folder}", f"--mypy_grpc_out=quiet:{folder}")
+
+    package = folder / STUBS.name
+    for directory in [package, *(path for path in package.rglob("*") if path.is_dir())]:
+        (directory / "__init__.py").touch()
+    (package / "py.typed").touch()
+    return package
+
+
+def protoc(protos: list[Path], *outputs: str) -> None:
+    # protoc looks for its plugins on PATH, and this environment need not be activated.
+    path = os.pathsep.join([sysconfig.get_path("scripts"), os.environ["PATH"]])
+    command = [sys.executable, "-m", "grpc_tools.protoc", f"-I{PROTOS}", *outputs]
+    subprocess.run([*command, *protos], check=True, env=os.environ | {"PATH": path})
+
+
+def contents(package: Path) -> set[tuple[Path, bytes]]:
+    files = (path for path in package.rglob("*") if path.is_file() and path.suffix != ".pyc")
+    return {(path.relative_to(package), path.read_bytes()) for path in files}
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--check", action="store_true")
+    check = parser.parse_args().check
+    with tempfile.TemporaryDirectory() as folder:
+        fresh = generate(Path(folder))
+        if not check:
+            shutil.rmtree(STUBS, ignore_errors=True)
+            shutil.copytree(fresh, STUBS)
+        elif stale := {str(path) for path, _ in contents(fresh) ^ contents(STUBS)}:
+            sys.exit(f"Out of date: {', '.join(sorted(stale))}. Run `make proto`.")
+
+
+if __name__ == "__main__":
+    main()
