@@ -1,0 +1,5 @@
+import sys
+
+from linger_agent.main import main
+
+sys.exit(main())

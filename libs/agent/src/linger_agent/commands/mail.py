@@ -1,0 +1,111 @@
+"""poll, inbox, ack and history."""
+
+import re
+import shlex
+import time
+from argparse import Namespace
+
+from linger_agent import briefing, environment, fetching, output
+from linger_agent.exits import Exit, Failure, usage
+from linger_agent.home import Home
+from linger_agent.session import Session
+from linger_agent.spool import Event, Spool
+
+# Text is for a model, whose attention is short. JSON is for a program.
+_TEXT_LIMIT = 100
+_JSON_LIMIT = 1000
+
+
+def poll(home: Home, arguments: Namespace) -> Exit:
+    retry_delay_s = environment.retry_delay_s()
+    session = Session(home)
+    fetching.begin(session.spool)
+    try:
+        fetching.fetch(session, arguments.wait)
+    except Failure as failure:
+        # Mail that is already here does not need the platform. Without any, this is no "no mail".
+        if failure.code == Exit.TRY_LATER and _hand_over(session, arguments, retry_delay_s):
+            output.warn(f"linger: there may be more mail. {failure.detail}")
+            return Exit.MAIL
+        raise
+    return Exit.MAIL if _hand_over(session, arguments, retry_delay_s) else Exit.DONE
+
+
+def _hand_over(session: Session, arguments: Namespace, retry_delay_s: float) -> bool:
+    """Print, and only then note it: a poll that dies in between has handed nothing over."""
+    spool = session.spool
+    if not spool.count_due(time.time()):
+        return False
+    # Not the spool's own lock, which a reader of this output needs for `linger ack`.
+    with session.home.lock("hand-over"):
+        now = time.time()
+        events = spool.due(now, arguments.limit or (_JSON_LIMIT if arguments.json else _TEXT_LIMIT))
+        if not events:
+            return False
+        if arguments.json:
+            output.show(output.as_json({"events": events}))
+        else:
+            more = spool.count_due(now) - len(events)
+            output.show(
+                *briefing.brief(events, _linger(arguments), settled=arguments.ack, more=more)
+            )
+        with spool.transaction():
+            spool.note_handed_over(events, time.time(), retry_delay_s)
+            if arguments.ack:
+                spool.settle(events, time.time())
+    return True
+
+
+def inbox(home: Home, arguments: Namespace) -> None:
+    events = Session(home).spool.in_hand()
+    if arguments.json:
+        output.show(output.as_json({"events": events}))
+    else:
+        output.show(*briefing.brief(events, _linger(arguments)) if events else ["Nothing in hand."])
+
+
+def ack(home: Home, arguments: Namespace) -> None:
+    # Ids also come as "1,2", "#1" or "[1]".
+    names = re.findall(r"[^\s,，#\[\]]+", " ".join(arguments.ids))
+    if bool(names) == arguments.all:
+        raise usage("Name the ids of the events to settle, or give --all.")
+    spool = Session(home).spool
+    if arguments.all:
+        events = [event for event in spool.in_hand() if event["attempt"] > 0]
+    else:
+        events = list({event["uid"]: event for event in _find(spool, names)}.values())
+    spool.settle(events, time.time())
+    left = spool.count("in_hand")
+    if arguments.json:
+        output.show(output.as_json({"settled": [event["id"] for event in events], "in_hand": left}))
+    else:
+        output.show(f"Settled {briefing.count(len(events), 'event')}. {left} still in hand.")
+
+
+def _find(spool: Spool, names: list[str]) -> list[Event]:
+    found = {
+        name: spool.find(int(name) if name.isdecimal() and len(name) < 19 else ascii(name)[1:-1])
+        for name in names
+    }
+    if unknown := [name for name, event in found.items() if event is None]:
+        detail = (
+            f"There is no event {', '.join(unknown)}, so nothing was settled. See `linger inbox`."
+        )
+        raise Failure(Exit.REFUSED, "NOT_FOUND", detail)
+    return [event for event in found.values() if event]
+
+
+def history(home: Home, arguments: Namespace) -> None:
+    events = Session(home).spool.history(arguments.limit, arguments.state)
+    if arguments.json:
+        output.show(output.as_json({"events": events}))
+    else:
+        lines = [line for event in events for line in briefing.describe(event)]
+        output.show(*lines or ["No events."])
+
+
+def _linger(arguments: Namespace) -> str:
+    """The start of a command that reaches this same folder."""
+    if arguments.home is None:
+        return "linger"
+    return f"linger --home {shlex.quote(str(Home(arguments.home).path.absolute()))}"

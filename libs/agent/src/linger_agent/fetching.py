@@ -1,0 +1,134 @@
+"""Brings the spool up to date with the mailbox, and makes up for what may have been missed."""
+
+import os
+import time
+from datetime import UTC, datetime
+from typing import Any
+from urllib.parse import urlencode
+
+from linger_agent import transport
+from linger_agent.exits import Failure
+from linger_agent.session import Session
+from linger_agent.spool import Event, Spool
+
+_MAX_WAIT_S = 30
+_PAGE = 1000
+# A deeper backlog is left to the next poll, so that this one stays within its rate limit.
+_MAX_PAGES = 30
+_BOOT_TOLERANCE_S = 5
+
+
+def begin(spool: Spool) -> None:
+    """Write before any request: an agent that cannot keep mail must not look alive."""
+    now = time.time()
+    # The moment at which the monotonic clock read zero. A reboot moves it, and so does sleep.
+    boot_at = now - time.monotonic()
+    with spool.transaction():
+        if abs(boot_at - spool.recall("boot_at", 0)) > _BOOT_TOLERANCE_S:
+            _raise_doubt(spool)
+        spool.remember(boot_at=boot_at, polled_at=now)
+        spool.bury_exhausted(now)
+
+
+def fetch(session: Session, wait_s: float) -> None:
+    """Return once something is due to be handed over, or after `wait_s`."""
+    spool = session.spool
+    end = time.monotonic() + wait_s
+    try:
+        while True:
+            in_doubt = spool.recall("doubt") is not None
+            drained = _drain(session, 0 if in_doubt else min(_spare_s(spool, end), _MAX_WAIT_S))
+            if drained and spool.recall("doubt") is not None:
+                _reconcile(session)
+            if _spare_s(spool, end) < 0.02:
+                return
+    except Failure as failure:
+        if failure.reason != "RATE_LIMITED":  # Which proves that the network works.
+            _raise_doubt(spool)
+        raise
+
+
+def _spare_s(spool: Spool, end: float) -> float:
+    due_at = spool.next_due_at()
+    left_s = end - time.monotonic()
+    # A little late rather than early, so that what was waited for is due by then.
+    return max(0, left_s if due_at is None else min(left_s, due_at - time.time() + 0.019))
+
+
+def _raise_doubt(spool: Spool) -> None:
+    # A fresh value each time, so that a reconciliation clears only the doubt that it answered.
+    spool.remember(doubt=os.urandom(8).hex())
+
+
+def _drain(session: Session, wait_s: float) -> bool:
+    """Whether the spool has reached the end of the mailbox."""
+    for _ in range(_MAX_PAGES):
+        cursor = session.spool.recall("cursor", "")
+        query = urlencode({"cursor": cursor, "wait": f"{wait_s:.3f}", "limit": _PAGE})
+        page = session.call("GET", f"/v1/events?{query}", wait_s=wait_s)
+        if not (isinstance(page.get("events"), list) and isinstance(page.get("cursor"), str)):
+            raise transport.not_linger(session.credentials.url, "JSON that holds no events")
+        if page["cursor"] == cursor or (
+            _store(session.spool, cursor, page) and not page["has_more"]
+        ):
+            return True
+        wait_s = 0
+    return False
+
+
+def _store(spool: Spool, read_from: str, page: dict[str, Any]) -> bool:
+    """False if an overlapping poll moved the cursor first, so that this page is stale."""
+    with spool.transaction():
+        current = spool.recall("cursor", "")
+        if current != read_from:
+            return bool(current == page["cursor"])
+        spool.add(page["events"], time.time())
+        spool.remember(cursor=page["cursor"])
+        if page["gap"]:
+            spool.remember(gap=_widen(spool.recall("gap"), page["gap"]))
+            _raise_doubt(spool)
+    return True
+
+
+def _widen(earlier: dict[str, Any] | None, gap: dict[str, Any]) -> dict[str, Any]:
+    if earlier is None:
+        return gap
+    if earlier["reason"] == gap["reason"] == "expired":
+        return gap | {"missed": earlier["missed"] + gap["missed"]}
+    return {"reason": "reset"}
+
+
+def _reconcile(session: Session) -> None:
+    spool = session.spool
+    doubt = spool.recall("doubt")
+    cruise = session.call("GET", "/v1/cruise")
+    # The cruise's cursor is never adopted: that would skip mail. It only shows whether more has
+    # come, which may announce these very items.
+    if cruise["cursor"] != spool.recall("cursor") and not _drain(session, 0):
+        return
+    with spool.transaction():
+        gap = {"gap": spool.recall("gap")} if spool.recall("gap") else {}
+        unseen = [
+            _reconciled({"item": item} | gap, item["subject"]) | {"item_version": item["version"]}
+            for item in cruise["items"]
+            if item["waiting_on"] == session.credentials.kind
+            and not spool.has_seen(item["subject"], item["version"])
+        ]
+        # A reader that missed events is told so, even when no item is left to show for it.
+        spool.add(unseen or ([_reconciled(gap, "")] if gap else []), time.time())
+        spool.remember(gap=None)
+        if spool.recall("doubt") == doubt:
+            spool.remember(doubt=None)
+
+
+def _reconciled(data: dict[str, Any], subject: str) -> Event:
+    return {
+        "id": None,
+        "uid": os.urandom(16).hex(),
+        "type": "mailbox.reconciled",
+        "time": f"{datetime.now(UTC):%Y-%m-%dT%H:%M:%SZ}",
+        "subject": subject,
+        "source": "linger",
+        "authority": "local",
+        "data": data,
+    }

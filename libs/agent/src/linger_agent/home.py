@@ -1,0 +1,49 @@
+"""The state folder: one identity's credentials, and a spool for each that has signed in there."""
+
+import json
+import os
+from contextlib import AbstractContextManager
+from pathlib import Path
+from typing import NamedTuple
+
+from linger_agent import files
+from linger_agent.exits import Exit, Failure
+
+
+class Credentials(NamedTuple):
+    url: str
+    id: str
+    kind: str
+    name: str
+    # The file name of this mailbox's spool. It also tells identities apart.
+    spool: str
+    token: str
+    token_renew_time: str
+
+
+class Home:
+    def __init__(self, chosen: str | None) -> None:
+        self.path = Path(chosen or os.environ.get("LINGER_HOME") or "~/.linger").expanduser()
+        self._credentials = self.path / "credentials.json"
+
+    @property
+    def is_default(self) -> bool:
+        return self.path.resolve() == Path("~/.linger").expanduser().resolve()
+
+    def lock(self, name: str) -> AbstractContextManager[None]:
+        return files.locked(self.path / f"{name}.lock")
+
+    def credentials(self) -> Credentials:
+        try:
+            stored = json.loads(self._credentials.read_bytes())
+            return Credentials(*(stored[name] for name in Credentials._fields))
+        except FileNotFoundError:
+            detail = f"Not signed in at {self.path}. Run `linger login URL` and give it the token."
+            raise Failure(Exit.SIGNED_OUT, "NOT_SIGNED_IN", detail) from None
+        except (ValueError, KeyError, TypeError):
+            detail = f"{self._credentials} is damaged. Run `linger login URL` again: mail is kept."
+            raise Failure(Exit.FAULT, "CREDENTIALS_DAMAGED", detail) from None
+
+    def save(self, credentials: Credentials) -> None:
+        """Hold the lock "credentials"."""
+        files.write_private(self._credentials, json.dumps(credentials._asdict(), indent=2) + "\n")

@@ -1,0 +1,76 @@
+"""A signed-in folder: calls that heed `Retry-After` across processes, and renew the token."""
+
+import time
+from contextlib import suppress
+from datetime import datetime
+from typing import Any
+
+from linger_agent import transport
+from linger_agent.durations import describe
+from linger_agent.exits import Exit, Failure
+from linger_agent.home import Credentials, Home
+from linger_agent.spool import Spool
+
+# So that neither a proxy's odd header nor a clock that was set back silences an agent for long.
+_MAX_HOLD_S = 3600
+
+
+class Session:
+    def __init__(self, home: Home) -> None:
+        self.home = home
+        self.credentials = home.credentials()
+        self.spool = Spool(home.path / self.credentials.spool)
+
+    def call(
+        self, method: str, path: str, body: object = None, wait_s: float = 0
+    ) -> dict[str, Any]:
+        try:
+            answer = self._request(method, path, body, wait_s)
+        except Failure as failure:
+            # Another process may have renewed the token, and used the new one, meanwhile.
+            if failure.code != Exit.SIGNED_OUT or not self._reload():
+                raise
+            answer = self._request(method, path, body, 0)
+        if _renewal_is_due(self.credentials):
+            with suppress(Failure):  # The token has as long again to live: a later call will do.
+                self._renew()
+        return answer
+
+    def _request(self, method: str, path: str, body: object, wait_s: float) -> dict[str, Any]:
+        hold_s = self.spool.recall("hold_until", 0) - time.time()
+        if 0 < hold_s <= _MAX_HOLD_S:
+            detail = f"The server asked for a pause. Try again in {describe(hold_s + 0.5)}."
+            raise Failure(Exit.TRY_LATER, self.spool.recall("hold_reason", ""), detail)
+        url, token = self.credentials.url, self.credentials.token
+        try:
+            return transport.request(url, token, method, path, body, wait_s)
+        except transport.Answered as failure:
+            if failure.code == Exit.TRY_LATER and failure.retry_after_s > 0:
+                until = time.time() + min(failure.retry_after_s, _MAX_HOLD_S)
+                self.spool.remember(hold_until=until, hold_reason=failure.reason)
+            raise
+
+    def _reload(self) -> bool:
+        """Whether the folder has newer credentials for the same identity."""
+        stored = self.home.credentials()
+        if stored.spool != self.credentials.spool or stored == self.credentials:
+            return False
+        self.credentials = stored
+        return True
+
+    def _renew(self) -> None:
+        with self.home.lock("credentials"):
+            if self.home.credentials() != self.credentials:
+                self._reload()  # Another process was first, or the folder has a new identity.
+                return
+            answer = self._request("POST", "/v1/me/token", None, 0)
+            renewed = self.credentials._replace(
+                token=answer["token"], token_renew_time=answer["token_renew_time"]
+            )
+            # Stored before it is used, since its first use retires the old one.
+            self.home.save(renewed)
+            self.credentials = renewed
+
+
+def _renewal_is_due(credentials: Credentials) -> bool:
+    return datetime.fromisoformat(credentials.token_renew_time).timestamp() <= time.time()

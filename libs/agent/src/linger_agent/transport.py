@@ -1,0 +1,117 @@
+"""One request to the gateway, ending in its JSON or in a Failure."""
+
+import json
+import threading
+import time
+import urllib.request
+from http.client import HTTPException, HTTPResponse
+from typing import Any
+from urllib.parse import urlsplit
+
+from linger_agent import __version__, environment
+from linger_agent.exits import Exit, Failure, exit_for_status
+
+_MAX_ANSWER_BYTES = 256 * 2**20
+
+
+class Answered(Failure):
+    """The server, or a proxy before it, answered with an error."""
+
+    retry_after_s: float = 0
+
+
+def is_loopback(url: str) -> bool:
+    host = urlsplit(url).hostname or ""
+    return host in ("localhost", "::1") or (host[:4] == "127." and host.replace(".", "").isdigit())
+
+
+def request(
+    url: str, token: str, method: str, path: str, body: object = None, wait_s: float = 0
+) -> dict[str, Any]:
+    headers = {"Authorization": f"Bearer {token}", "User-Agent": f"linger/{__version__}"}
+    data = None
+    if body is not None:
+        data = json.dumps(body).encode()
+        headers["Content-Type"] = "application/json"
+    prepared = urllib.request.Request(url + path, data, headers, method=method)
+    response, content = _exchange(prepared, url, wait_s + environment.request_timeout_s())
+    try:
+        answer = json.loads(content)
+    except (ValueError, RecursionError):
+        answer = None
+    if response.status < 300 and isinstance(answer, dict):
+        return answer
+    raise _failure(url, response, answer)
+
+
+def not_linger(url: str, what: str) -> Answered:
+    detail = f"{url} answered with {what}, which is not how Linger answers. Check the address, "
+    return Answered(Exit.TRY_LATER, "BAD_ANSWER", detail + "or try again later.")
+
+
+def _exchange(
+    prepared: urllib.request.Request, url: str, timeout_s: float
+) -> tuple[HTTPResponse, bytes]:
+    """In a thread, since a socket's timeout covers neither DNS nor a server that trickles."""
+    outcome: list[tuple[HTTPResponse, bytes] | Exception] = []
+
+    def work() -> None:
+        try:
+            with _opener(url).open(prepared) as response:
+                outcome.append((response, response.read(_MAX_ANSWER_BYTES)))
+        except Exception as error:
+            outcome.append(error)
+
+    thread = threading.Thread(target=work, daemon=True)
+    thread.start()
+    thread.join(timeout_s)
+    result = outcome[0] if outcome else TimeoutError(f"no answer within {timeout_s:.0f} s")
+    if isinstance(result, OSError | HTTPException):
+        cause = getattr(result, "reason", result)
+        raise Failure(
+            Exit.TRY_LATER, "UNREACHABLE", f"Cannot reach {url}: {cause}. Try again later."
+        )
+    if isinstance(result, Exception):
+        raise result
+    return result
+
+
+def _opener(url: str) -> urllib.request.OpenerDirector:
+    """One that follows no redirect, since that could carry the token to another host."""
+    opener = urllib.request.OpenerDirector()
+    opener.add_handler(urllib.request.HTTPHandler())
+    opener.add_handler(urllib.request.UnknownHandler())
+    proxies = {} if is_loopback(url) else urllib.request.getproxies()
+    if proxies:
+        opener.add_handler(urllib.request.ProxyHandler(proxies))
+    if proxies or url.startswith("https:"):  # Loading certificates is slow.
+        opener.add_handler(urllib.request.HTTPSHandler())
+    return opener
+
+
+def _failure(url: str, response: HTTPResponse, answer: Any) -> Answered:
+    status = response.status
+    if isinstance(answer, dict) and "reason" in answer and "detail" in answer:
+        failure = Answered(exit_for_status(status), str(answer["reason"]), str(answer["detail"]))
+    elif status == 401:
+        detail = f"{url} refused the token. An agent's owner, or the operator, can reissue it."
+        failure = Answered(Exit.SIGNED_OUT, "TOKEN_INVALID", detail)
+    elif status == 429:
+        failure = Answered(Exit.TRY_LATER, "RATE_LIMITED", f"{url} asks for fewer requests.")
+    elif location := response.getheader("Location"):
+        failure = not_linger(url, f"a redirect to {location[:200]}")
+    else:
+        failure = not_linger(url, f"HTTP {status}")
+    failure.retry_after_s = _retry_after_s(response.getheader("Retry-After", ""))
+    return failure
+
+
+def _retry_after_s(header: str) -> float:
+    from email.utils import parsedate_to_datetime
+
+    try:
+        if header.strip().isdecimal():
+            return float(header)
+        return parsedate_to_datetime(header).timestamp() - time.time()
+    except (ValueError, OverflowError):
+        return 0
