@@ -1,0 +1,110 @@
+"""A connection to one service, with the service token, deadlines, retries and batching."""
+
+import asyncio
+import random
+from collections.abc import AsyncIterator, Callable, Iterable
+from typing import Any, Protocol, TypeVar
+
+import grpc
+from google.protobuf.message import Message
+from grpc_health.v1 import health_pb2, health_pb2_grpc
+
+from linger.errors.v1 import errors_pb2
+from linger_runtime.batcher import Batcher
+from linger_runtime.refusals import Refusal
+
+
+class _Result(Protocol):
+    @property
+    def refusal(self) -> errors_pb2.Refusal: ...
+
+
+Item = TypeVar("Item")
+Request = TypeVar("Request", bound=Message)
+Response = TypeVar("Response", bound=Message)
+Result = TypeVar("Result", bound=_Result)
+
+_MAX_QUEUED = 100_000
+_OPTIONS = [
+    ("grpc.max_receive_message_length", -1),  # The services bound their own answers.
+    ("grpc.lb_policy_name", "round_robin"),
+    # The token must not go to whatever proxy the environment names for the internet.
+    ("grpc.enable_http_proxy", 0),
+    # gRPC's own pauses grow to two minutes, long after a restarted service is back.
+    ("grpc.initial_reconnect_backoff_ms", 100),
+    ("grpc.max_reconnect_backoff_ms", 500),
+    ("grpc.use_local_subchannel_pool", 1),
+    # Notice a replica that stops answering without closing its socket.
+    ("grpc.keepalive_time_ms", 10_000),
+    ("grpc.keepalive_timeout_ms", 10_000),
+    ("grpc.http2.ping_timeout_ms", 10_000),
+    ("grpc.http2.max_pings_without_data", 0),
+]
+
+
+class Channel:
+    """Every Linger call is safe to repeat, so any that fails for a passing cause is repeated."""
+
+    def __init__(
+        self, service: str, address: str, token: str, *, timeout_s: float, retry_for_s: float
+    ) -> None:
+        self.grpc = grpc.aio.insecure_channel(address, _OPTIONS)
+        self._peer = f"the {service} at {address}"
+        self._metadata = grpc.aio.Metadata(("authorization", f"Bearer {token}"))
+        self._timeout_s = timeout_s
+        self._retry_for_s = min(retry_for_s, timeout_s)
+
+    async def call(
+        self, rpc: "grpc.aio.UnaryUnaryMultiCallable[Request, Response]", request: Request
+    ) -> Response:
+        clock = asyncio.get_running_loop().time
+        start = clock()
+        pause_s = 0.02
+        while True:
+            try:
+                left_s = start + self._timeout_s - clock()
+                return await rpc(request, timeout=left_s, metadata=self._metadata)
+            except grpc.aio.AioRpcError as error:
+                refusal = Refusal.from_rpc_error(error, self._peer)
+            pause_s = min(pause_s * random.uniform(1.5, 2.5), 0.5)
+            if not refusal.temporary or clock() + pause_s >= start + self._retry_for_s:
+                raise refusal
+            await asyncio.sleep(pause_s)
+
+    async def stream(
+        self, rpc: "grpc.aio.UnaryStreamMultiCallable[Request, Response]", request: Request
+    ) -> AsyncIterator[Response]:
+        call = rpc(request, metadata=self._metadata)
+        try:
+            async for response in call:
+                yield response
+        except grpc.aio.AioRpcError as error:
+            raise Refusal.from_rpc_error(error, self._peer) from None
+        finally:
+            call.cancel()
+
+    def batched(
+        self,
+        rpc: "grpc.aio.UnaryUnaryMultiCallable[Request, Response]",
+        pack: Callable[[list[Item]], Request],
+        unpack: Callable[[Response], Iterable[Result]],
+        weigh: Callable[[Item], int],
+    ) -> Callable[[Item], asyncio.Future[Result]]:
+        """An RPC that takes a list, as a function of one item that raises that item's refusal."""
+
+        async def send(items: list[Item]) -> list[Result | Refusal]:
+            results: Iterable[Any] = unpack(await self.call(rpc, pack(items)))
+            return [Refusal.from_proto(r.refusal) if r.HasField("refusal") else r for r in results]
+
+        batcher: Batcher[Item, Result] = Batcher(
+            send, peer=self._peer, timeout_s=self._timeout_s, max_queued=_MAX_QUEUED, weigh=weigh
+        )
+        return batcher.submit
+
+    async def is_serving(self) -> bool:
+        check = health_pb2_grpc.HealthStub(self.grpc).Check  # type: ignore[no-untyped-call]
+        try:
+            answer = await self.call(check, health_pb2.HealthCheckRequest())
+        except Refusal:
+            return False
+        return bool(answer.status == health_pb2.HealthCheckResponse.SERVING)

@@ -1,0 +1,53 @@
+"""One handle on all of Linger's services."""
+
+import asyncio
+import math
+from typing import Self
+
+from linger_api.channel import Channel
+from linger_api.gate import GateClient
+from linger_api.mailbox import MailboxClient
+from linger_runtime.settings import Settings
+
+
+class Client:
+    """Make one per process, inside its event loop, and share it: that is what fills batches.
+
+    `source` names the calling service in the events that it publishes. Without `settings`, the
+    addresses and the token come from LINGER_* variables, else from `linger-server up`.
+
+    Every call ends within `timeout_s`, and is repeated meanwhile (or for `retry_for_s`) if a
+    service is down. Whatever goes wrong is raised as a `Refusal`.
+    """
+
+    def __init__(
+        self,
+        source: str,
+        settings: Settings | None = None,
+        *,
+        timeout_s: float = 30,
+        retry_for_s: float = math.inf,
+    ) -> None:
+        settings = settings or Settings.load()
+        token = settings.service_token.get_secret_value()
+        addresses = {"mailbox": settings.mailbox_address, "gate": settings.gate_address}
+        self._channels = {
+            name: Channel(name, address, token, timeout_s=timeout_s, retry_for_s=retry_for_s)
+            for name, address in addresses.items()
+        }
+        self.mailbox = MailboxClient(self._channels["mailbox"], source)
+        self.gate = GateClient(self._channels["gate"])
+
+    async def health(self) -> dict[str, bool]:
+        """Whether each service is ready."""
+        answers = await asyncio.gather(*(c.is_serving() for c in self._channels.values()))
+        return dict(zip(self._channels, answers, strict=True))
+
+    async def close(self) -> None:
+        await asyncio.gather(*(channel.grpc.close(None) for channel in self._channels.values()))
+
+    async def __aenter__(self) -> Self:
+        return self
+
+    async def __aexit__(self, *_: object) -> None:
+        await self.close()

@@ -1,0 +1,1 @@
+"""What every Linger service needs. Import from the modules: some pull in a database driver."""

@@ -1,0 +1,119 @@
+"""Turns concurrent single requests into batched calls."""
+
+import asyncio
+from collections import deque
+from collections.abc import Awaitable, Callable, Sequence
+from itertools import chain
+from typing import Generic, TypeVar
+
+from linger_runtime.refusals import Reason, Refusal
+
+T = TypeVar("T")
+R = TypeVar("R")
+
+# What a service accepts in one call.
+MAX_BATCH_ITEMS = 1000
+MAX_REQUEST_BYTES = 16 * 2**20
+
+# Well under the limit, so that a batch of small items is never refused for its size.
+_BATCH_BYTES = 2 * 2**20
+_DEADLINE_PRECISION_S = 0.05
+
+
+class Batcher(Generic[T, R]):
+    """Sends at once when idle, and collects while a call is in flight.
+
+    A lone item therefore waits for nothing, and batches grow exactly as fast as the load does.
+    Items go out in the order submitted. `send` answers with one result or refusal per item.
+    """
+
+    def __init__(
+        self,
+        send: Callable[[list[T]], Awaitable[Sequence[R | Refusal]]],
+        *,
+        peer: str,
+        timeout_s: float,
+        max_queued: int,
+        weigh: Callable[[T], int] = lambda _: 0,
+    ) -> None:
+        self._send = send
+        self._peer = peer
+        self._timeout_s = timeout_s
+        self._max_queued = max_queued
+        self._weigh = weigh
+        self._queued: deque[tuple[T, asyncio.Future[R], float]] = deque()
+        self._in_flight: list[tuple[T, asyncio.Future[R], float]] = []
+        self._sender: asyncio.Task[None] | None = None
+        self._deadline_timer: asyncio.TimerHandle | None = None
+
+    def submit(self, item: T) -> asyncio.Future[R]:
+        """The item's answer. Cancelling it withdraws the item, unless it has gone out."""
+        loop = asyncio.get_running_loop()
+        future: asyncio.Future[R] = loop.create_future()
+        if len(self._queued) >= self._max_queued:
+            detail = f"Too many calls are waiting for {self._peer}."
+            future.set_exception(Refusal(Reason.OVERLOADED, detail, 1))
+            return future
+        self._queued.append((item, future, loop.time() + self._timeout_s))
+        if self._sender is None:
+            self._sender = loop.create_task(self._send_all())
+        return future
+
+    async def _send_all(self) -> None:
+        self._expire_overdue()
+        try:
+            while batch := self._take_batch():
+                self._in_flight = batch
+                await self._send_batch()
+        finally:
+            # Anything is left only if the event loop is shutting down.
+            for _, future, _ in chain(self._in_flight, self._queued):
+                future.cancel()
+            if self._deadline_timer:
+                self._deadline_timer.cancel()
+            self._sender = None
+
+    def _take_batch(self) -> list[tuple[T, asyncio.Future[R], float]]:
+        batch: list[tuple[T, asyncio.Future[R], float]] = []
+        weight = 0
+        while self._queued and len(batch) < MAX_BATCH_ITEMS:
+            item, future, _ = self._queued[0]
+            if future.done():
+                self._queued.popleft()
+                continue
+            weight += self._weigh(item)
+            if batch and weight > _BATCH_BYTES:
+                break  # So a huge item travels alone, and is refused alone.
+            batch.append(self._queued.popleft())
+        return batch
+
+    async def _send_batch(self) -> None:
+        futures = [future for _, future, _ in self._in_flight]
+        outcomes: list[tuple[asyncio.Future[R], R | Exception]]
+        try:
+            results = await self._send([item for item, _, _ in self._in_flight])
+            outcomes = list(zip(futures, results, strict=True))
+        except Exception as error:
+            outcomes = [(future, error) for future in futures]
+        self._in_flight = []
+        for future, outcome in outcomes:
+            if future.done():
+                continue
+            if isinstance(outcome, Exception):
+                future.set_exception(outcome)
+            else:
+                future.set_result(outcome)
+
+    def _expire_overdue(self) -> None:
+        # Deadlines come in order, so one timer serves every item.
+        loop = asyncio.get_running_loop()
+        now = loop.time()
+        wake = now + self._timeout_s
+        for _, future, deadline in chain(self._in_flight, self._queued):
+            if deadline > now:
+                wake = max(deadline, now + _DEADLINE_PRECISION_S)
+                break
+            if not future.done():
+                detail = f"No answer from {self._peer} within {self._timeout_s:g} s."
+                future.set_exception(Refusal(Reason.UNAVAILABLE, detail))
+        self._deadline_timer = loop.call_at(wake, self._expire_overdue)
