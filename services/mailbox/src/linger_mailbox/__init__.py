@@ -1,0 +1,1 @@
+"""The mailbox: keeps everything that concerns a reader, in order, until it is fetched."""

@@ -1,0 +1,89 @@
+"""Checks an event's type and data, and puts the data in the one form that readers see."""
+
+import re
+from typing import Any, NamedTuple
+
+import msgspec
+from google.protobuf import json_format
+from google.protobuf.message import Message
+
+from linger.events.v1.event_pb2 import AUTHORITY_LOCAL, AUTHORITY_PLATFORM
+from linger.money.v1.money_pb2 import Money
+from linger_api import event_data, money
+from linger_runtime.fields import invalid, quote
+from linger_runtime.refusals import Reason, Refusal
+
+MAX_DATA_BYTES = 64 * 1024
+# Readers parse JSON by recursion. An event that one could not parse would block its mailbox.
+MAX_DATA_DEPTH = 64
+
+_CUSTOM_TYPE = re.compile(r"custom\.[A-Za-z0-9._-]{1,121}")
+_ESCAPED_NUL = re.compile(r"(?<!\\)(?:\\\\)*\\u0000")
+
+
+class Payload(NamedTuple):
+    authority: int
+    json: str
+    value: Any
+
+
+def check(type_name: str, data_json: str, currency: str) -> Payload:
+    event_type = event_data.EVENT_TYPES.get(type_name)
+    if event_type is None and not _CUSTOM_TYPE.fullmatch(type_name):
+        raise invalid(
+            f"The type {quote(type_name)} is unknown. A platform's own types are named "
+            "custom.NAME, with letters, digits and ._- only."
+        )
+    text = data_json.removeprefix("\ufeff") or "{}"
+    value = _parse(text)
+    if event_type is None:
+        # The publisher's own text is kept, so that no number is rounded on the way.
+        return Payload(AUTHORITY_PLATFORM, msgspec.json.format(text, indent=-1), value)
+    if event_type.authority == AUTHORITY_LOCAL:
+        raise invalid(f"{type_name} is made only by the `linger` command, and cannot be published.")
+    value = _normalize(value, event_type, currency)
+    return Payload(event_type.authority, msgspec.json.encode(value).decode(), value)
+
+
+def _parse(text: str) -> Any:
+    encoded = text.encode()
+    if len(encoded) > MAX_DATA_BYTES:
+        detail = f"The data has {len(encoded):,} bytes. The limit is 64 KiB: send a link instead."
+        raise Refusal(Reason.TOO_LARGE, detail)
+    if "\0" in text or ("\\u0000" in text and _ESCAPED_NUL.search(text)):
+        raise invalid("The data holds a NUL character, which cannot be stored. Remove it.")
+    try:
+        value = msgspec.json.decode(encoded)
+        if text.count("[") + text.count("{") <= MAX_DATA_DEPTH or _depth(value) <= MAX_DATA_DEPTH:
+            return value
+    except msgspec.DecodeError as error:
+        raise invalid(f"The data is not valid JSON. {error}.") from None
+    except RecursionError:
+        pass
+    raise Refusal(Reason.TOO_LARGE, f"The data is nested more than {MAX_DATA_DEPTH} levels deep.")
+
+
+def _depth(value: Any) -> int:
+    if not isinstance(value, dict | list):
+        return 0
+    return 1 + max(map(_depth, value.values() if isinstance(value, dict) else value), default=0)
+
+
+def _normalize(value: Any, event_type: event_data.EventType, currency: str) -> dict[str, Any]:
+    if not isinstance(value, dict):
+        raise invalid(f"The data of {event_type.name} must be a JSON object.")
+    descriptor = event_type.message.DESCRIPTOR
+    known = {name: value[name] for name in value if event_data.field_named(descriptor, name)}
+    try:
+        message = event_data.from_plain(known, event_type.message)
+    except json_format.ParseError as error:
+        raise invalid(f"The data does not fit {event_type.name}. {str(error)[:300]}") from None
+    _normalize_amounts(message, currency)
+    return event_data.to_plain(message) | {name: value[name] for name in value if name not in known}
+
+
+def _normalize_amounts(message: Message, currency: str) -> None:
+    for field, amount in message.ListFields():
+        if isinstance(amount, Money):
+            minor = money.to_minor(amount, currency, f"data.{field.name}")
+            amount.CopyFrom(money.from_minor(minor, currency))

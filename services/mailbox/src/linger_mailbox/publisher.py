@@ -1,0 +1,60 @@
+"""Publishing from end to end: check, store, and then announce what moved."""
+
+import asyncio
+from collections.abc import Collection, Iterator, Sequence
+from datetime import timedelta
+
+import sqlalchemy as sa
+
+from linger.mailbox.v1.mailbox_pb2 import Publication, PublishResult
+from linger_mailbox import drafts, publishing
+from linger_mailbox.drafts import Draft
+from linger_mailbox.moves import Moves
+from linger_runtime.clock import microseconds
+from linger_runtime.database import Database
+from linger_runtime.refusals import Refusal
+
+
+class Publisher:
+    def __init__(
+        self,
+        database: Database,
+        listeners: Sequence[Moves],
+        currency: str,
+        poll_interval: timedelta,
+    ) -> None:
+        self._database = database
+        self._listeners = listeners
+        self._currency = currency
+        self._poll_interval_us = microseconds(poll_interval)
+
+    def check(self, publication: Publication) -> Draft:
+        return drafts.check(publication, self._currency)
+
+    def store(self, conn: sa.Connection, batch: list[Draft]) -> publishing.Published:
+        return publishing.publish(conn, batch, self._database.clock, self._poll_interval_us)
+
+    def announce(self, moved: Collection[str]) -> None:
+        for moves in self._listeners:
+            moves.announce(moved)
+
+    async def publish(self, batch: list[Draft]) -> list[PublishResult | Refusal]:
+        results: list[PublishResult | Refusal] = []
+        for part in _transactions(batch):
+            # A caller that hangs up cannot stop the commit, so it must not stop the announcement.
+            results += await asyncio.shield(self._commit(part))
+        return results
+
+    async def _commit(self, batch: list[Draft]) -> list[PublishResult | Refusal]:
+        results, moved = await self._database.write(self.store, batch)
+        self.announce(moved)
+        return results
+
+
+def _transactions(batch: list[Draft]) -> Iterator[list[Draft]]:
+    """An audience can be every agent there is, so a transaction has at most one."""
+    start = 0
+    for end, draft in enumerate(batch, 1):
+        if draft.audience or end == len(batch):
+            yield batch[start:end]
+            start = end
