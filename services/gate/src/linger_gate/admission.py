@@ -1,0 +1,65 @@
+"""The hot call: authenticates a batch of attempts and charges each to its caller's quota."""
+
+from collections import Counter
+from collections.abc import Mapping
+from typing import NamedTuple
+
+import sqlalchemy as sa
+
+from linger.gate.v1 import gate_pb2 as pb
+from linger_gate import rates, tokens
+from linger_gate.rates import Rate
+from linger_runtime.clock import Clock
+from linger_runtime.fields import invalid
+from linger_runtime.refusals import Refusal
+
+_QUOTAS = frozenset(pb.Quota.values())
+
+
+class Attempt(NamedTuple):
+    token_hash: str
+    quota: int
+    describe_token: bool
+
+
+def check(attempt: pb.Attempt) -> Attempt:
+    if attempt.quota not in _QUOTAS:
+        raise invalid(f"quota {attempt.quota} is unknown.")
+    return Attempt(tokens.hash_of(attempt.token), attempt.quota, attempt.describe_token)
+
+
+def admit(
+    conn: sa.Connection, attempts: list[Attempt], limits: Mapping[int, Rate], clock: Clock
+) -> list[pb.AuthenticateResult | Refusal]:
+    now_us = clock.now_us()
+    results: list[pb.AuthenticateResult | Refusal] = []
+    charged: dict[int, list[pb.AuthenticateResult]] = {quota: [] for quota in limits}
+    used = tokens.use(conn, [attempt.token_hash for attempt in attempts], now_us)
+    for attempt, token in zip(attempts, used, strict=True):
+        if isinstance(token, Refusal):
+            results.append(token)
+            continue
+        result = pb.AuthenticateResult(account_id=token.account_id, kind=token.kind)
+        if attempt.describe_token:
+            result.token_life.CopyFrom(token.life())
+        if attempt.quota:
+            charged[attempt.quota].append(result)
+        results.append(result)
+
+    for quota, calls in charged.items():
+        if calls:
+            _limit(conn, quota, limits[quota], calls, now_us)
+    return results
+
+
+def _limit(
+    conn: sa.Connection, quota: int, rate: Rate, calls: list[pb.AuthenticateResult], now_us: int
+) -> None:
+    """Mark each caller's latest calls as refused, if they do not all fit."""
+    callers = [call.account_id for call in calls]
+    remaining = Counter(callers)
+    grants = rates.charge(conn, quota, rate, remaining, now_us)
+    for caller_id, call in zip(reversed(callers), reversed(calls), strict=True):
+        if remaining[caller_id] > grants[caller_id].calls:
+            remaining[caller_id] -= 1
+            call.refusal.CopyFrom(rates.refusal(rate, grants[caller_id]).to_proto())

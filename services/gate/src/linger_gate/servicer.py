@@ -1,0 +1,94 @@
+"""The gate's RPCs: protobuf in, protobuf out."""
+
+from collections.abc import Sequence
+
+from linger.gate.v1 import gate_pb2 as pb
+from linger.gate.v1.gate_pb2_grpc import GateServiceServicer
+from linger_gate import accounts, admission, registration, tokens
+from linger_gate.rates import Rate
+from linger_gate.settings import GateSettings
+from linger_runtime import fields
+from linger_runtime.batches import answer_each
+from linger_runtime.clock import microseconds
+from linger_runtime.database import Database
+from linger_runtime.outbox import Outbox
+from linger_runtime.refusals import Refusal
+
+
+class GateServicer(GateServiceServicer):
+    def __init__(self, database: Database, outbox: Outbox, settings: GateSettings) -> None:
+        self._database = database
+        self._clock = database.clock
+        self._outbox = outbox
+        self._settings = settings
+        self._lifetime_us = microseconds(settings.token_lifetime)
+        self._limits: dict[int, Rate] = {
+            pb.QUOTA_READ: settings.read_rate,
+            pb.QUOTA_WRITE: settings.write_rate,
+        }
+
+    async def RegisterOwners(
+        self, request: pb.RegisterOwnersRequest, context: object
+    ) -> pb.RegisterOwnersResponse:
+        check = registration.check_owner
+        results = await answer_each(request.owners, check, self._register, pb.RegisterResult)
+        for result in results:
+            self._fill_in_zone(result.account)
+        return pb.RegisterOwnersResponse(results=results)
+
+    async def RegisterAgents(
+        self, request: pb.RegisterAgentsRequest, context: object
+    ) -> pb.RegisterAgentsResponse:
+        check = registration.check_agent
+        results = await answer_each(request.agents, check, self._register, pb.RegisterResult)
+        return pb.RegisterAgentsResponse(results=results)
+
+    async def GetAccount(
+        self, request: pb.GetAccountRequest, context: object
+    ) -> pb.GetAccountResponse:
+        account_id = fields.identifier(request.account_id, "account_id")
+        account = await self._database.read(accounts.get, account_id)
+        self._fill_in_zone(account)
+        return pb.GetAccountResponse(account=account)
+
+    async def Authenticate(
+        self, request: pb.AuthenticateRequest, context: object
+    ) -> pb.AuthenticateResponse:
+        results = await answer_each(
+            request.attempts,
+            admission.check,
+            lambda batch: self._database.write(admission.admit, batch, self._limits, self._clock),
+            pb.AuthenticateResult,
+        )
+        return pb.AuthenticateResponse(results=results)
+
+    async def RenewToken(
+        self, request: pb.RenewTokenRequest, context: object
+    ) -> pb.RenewTokenResponse:
+        issued = await self._database.write(
+            tokens.renew, tokens.hash_of(request.token), self._clock.now_us(), self._lifetime_us
+        )
+        return pb.RenewTokenResponse(issued=issued)
+
+    async def ReissueToken(
+        self, request: pb.ReissueTokenRequest, context: object
+    ) -> pb.ReissueTokenResponse:
+        account_id = fields.identifier(request.account_id, "account_id")
+        issued = await self._database.write(
+            tokens.reissue, account_id, request.owner_id, self._clock.now_us(), self._lifetime_us
+        )
+        return pb.ReissueTokenResponse(issued=issued)
+
+    async def _register(
+        self, applicants: list[registration.Applicant]
+    ) -> Sequence[pb.RegisterResult | Refusal]:
+        limit, now_us = self._settings.agent_limit, self._clock.now_us()
+        results = await self._database.write(
+            registration.register, applicants, limit, now_us, self._lifetime_us
+        )
+        await self._outbox.send_now({applicant.id for applicant in applicants})
+        return results
+
+    def _fill_in_zone(self, account: pb.Account) -> None:
+        if account.kind == pb.ACCOUNT_KIND_OWNER and not account.time_zone:
+            account.time_zone = self._settings.time_zone
