@@ -1,0 +1,48 @@
+"""Who is calling. A route that is not public names its callers with `allow`."""
+
+from collections.abc import Iterable
+from typing import Any, NamedTuple
+
+from litestar.connection import ASGIConnection
+from litestar.types import Guard
+
+from linger.gate.v1 import gate_pb2 as pb
+from linger_api import Client
+from linger_runtime.refusals import Reason, Refusal
+
+AGENT = pb.ACCOUNT_KIND_AGENT
+OWNER = pb.ACCOUNT_KIND_OWNER
+
+
+class Caller(NamedTuple):
+    id: str
+    token: str
+    token_life: pb.TokenLife
+
+
+def bearer_token(headers: Iterable[tuple[bytes, bytes]]) -> str:
+    for name, value in headers:
+        if name == b"authorization":
+            scheme, _, token = value.decode("latin-1").partition(" ")
+            if scheme.lower() == "bearer" and token:
+                return token.strip()
+    raise Refusal(Reason.TOKEN_INVALID, "Send your token as `Authorization: Bearer TOKEN`.")
+
+
+def allow(*kinds: int, quota: pb.Quota.ValueType = pb.QUOTA_WRITE) -> list[Guard]:
+    """Guards run before a body is read, so a stranger's is never looked at."""
+
+    async def guard(connection: ASGIConnection[Any, Any, Any, Any], _: object) -> None:
+        client: Client = connection.app.state.client
+        token = bearer_token(connection.scope["headers"])
+        found = await client.gate.authenticate(token, quota, describe_token=True)
+        if found.kind not in kinds:
+            mine, other = (
+                ("an agent", "an owner") if found.kind == AGENT else ("an owner", "an agent")
+            )
+            raise Refusal(
+                Reason.FORBIDDEN, f"Only {other} can do this, and this token is {mine}'s."
+            )
+        connection.scope["user"] = Caller(found.account_id, token, found.token_life)
+
+    return [guard]

@@ -1,0 +1,104 @@
+"""`GET /v1/events`, as a bare ASGI application.
+
+Nearly every request is a poll, and a framework's routing would cost more than the poll itself.
+"""
+
+import asyncio
+from typing import Annotated, Any, cast
+from urllib.parse import parse_qsl
+
+import msgspec
+from litestar.exceptions import MethodNotAllowedException
+from litestar.types import HTTPScope, Send
+from msgspec import Meta
+
+from linger.gate.v1.gate_pb2 import QUOTA_READ
+from linger.mailbox.v1.mailbox_pb2 import ReadResult
+from linger_api import Client
+from linger_gateway import callers, problems, schemas
+from linger_gateway.parking import Parking
+from linger_runtime.fields import invalid
+
+PATH = "/v1/events"
+MAX_WAIT_S = 30
+
+_encode = msgspec.json.Encoder().encode
+_NO_STORE = (b"cache-control", b"no-store")
+_OK_HEADERS = [(b"content-type", b"application/json"), _NO_STORE]
+
+
+class PollQuery(msgspec.Struct):
+    cursor: Annotated[
+        str, Meta(description="From the last answer. Left out, reading starts at the oldest event.")
+    ] = ""
+    wait: Annotated[
+        float, Meta(ge=0, description="Seconds to wait for mail. Above 30 is treated as 30.")
+    ] = 0
+    limit: Annotated[
+        int, Meta(ge=1, description="The most events to return. Above 1000 is treated as 1000.")
+    ] = 100
+
+
+class Polling:
+    def __init__(self, client: Client, parking: Parking) -> None:
+        self._gate = client.gate
+        self._mailbox = client.mailbox
+        self._parking = parking
+
+    async def serve(self, scope: HTTPScope, send: Send) -> None:
+        try:
+            if scope["method"] != "GET":
+                raise MethodNotAllowedException(headers={"allow": "GET"})
+            page = await self._poll(callers.bearer_token(scope["headers"]), scope["query_string"])
+            status, headers, body = 200, _OK_HEADERS, _encode(schemas.event_page(page))
+        except Exception as error:
+            status, extra, body = problems.answer(error)
+            named = extra | {"content-type": problems.MEDIA_TYPE}
+            headers = [*((k.encode(), v.encode()) for k, v in named.items()), _NO_STORE]
+        await send({"type": "http.response.start", "status": status, "headers": headers})
+        await send(cast("Any", {"type": "http.response.body", "body": body}))
+
+    async def _poll(self, token: str, query_string: bytes) -> ReadResult:
+        mailbox_id = (await self._gate.authenticate(token, QUOTA_READ)).account_id
+        query = _parse(query_string)
+        if not query.wait:
+            return await self._mailbox.read(mailbox_id, query.cursor, query.limit)
+
+        clock = asyncio.get_running_loop().time
+        deadline = clock() + min(query.wait, MAX_WAIT_S)
+        # The spot is taken before the first read, so that no event can slip in between.
+        with self._parking.spot(mailbox_id) as spot:
+            page = await self._mailbox.read(mailbox_id, query.cursor, query.limit)
+            if _is_empty(page):
+                self._parking.check_room()
+            # Timers may fire a little early, and that is not worth one more round.
+            while _is_empty(page) and clock() < deadline - 0.005 and not self._parking.closed:
+                # A result keeps its whole batch in memory, so only its cursor is parked.
+                page = ReadResult(cursor=page.cursor)
+                await spot.wait(deadline)
+                if self._parking.closed:
+                    break
+                # A wake-up is only a hint, and the token may have been revoked meanwhile.
+                page = (
+                    await asyncio.gather(
+                        self._gate.authenticate(token),
+                        self._mailbox.read(mailbox_id, page.cursor, query.limit),
+                    )
+                )[1]
+            return page
+
+
+def _parse(query_string: bytes) -> PollQuery:
+    try:
+        query = msgspec.convert(
+            dict(parse_qsl(query_string.decode("latin-1"))), PollQuery, strict=False
+        )
+    except msgspec.ValidationError as error:
+        fault, _, name = str(error).partition(" - at `$.")
+        raise invalid(f"{name.rstrip('`')} must be a plain number in range. {fault}.") from None
+    query.limit = min(query.limit, 2**31 - 1)  # The mailbox has the real limit.
+    return query
+
+
+def _is_empty(page: ReadResult) -> bool:
+    return not page.events and not page.HasField("gap")

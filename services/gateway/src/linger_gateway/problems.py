@@ -1,0 +1,86 @@
+"""Every error as an RFC 9457 problem document."""
+
+import time
+from http import HTTPStatus
+from typing import Any, NamedTuple
+
+import msgspec
+import structlog
+from litestar.exceptions import HTTPException, ValidationException
+
+from linger_gateway.schemas import Problem
+from linger_runtime.refusals import STATUSES, Reason, Refusal
+
+log = structlog.get_logger()
+
+MEDIA_TYPE = "application/problem+json"
+MAX_BODY_BYTES = 64 * 1024
+
+_BY_STATUS = {
+    404: Refusal(Reason.NOT_FOUND, "There is no such path. /openapi.json lists them all."),
+    405: Refusal(Reason.METHOD_NOT_ALLOWED, "This path takes another method. See /openapi.json."),
+    413: Refusal(Reason.TOO_LARGE, f"The body is over the limit of {MAX_BODY_BYTES // 1024} KiB."),
+}
+_logged_at: dict[Reason, float] = {}
+
+
+class Answer(NamedTuple):
+    status: int
+    headers: dict[str, str]
+    body: bytes
+
+
+def answer(error: Exception) -> Answer:
+    refusal = _for_outsiders(_as_refusal(error))
+    status = HTTPStatus(STATUSES[refusal.reason][1])
+    headers = dict(error.headers or {}) if isinstance(error, HTTPException) else {}
+    if refusal.retry_after_seconds:
+        headers["retry-after"] = str(refusal.retry_after_seconds)
+    if status == HTTPStatus.UNAUTHORIZED:
+        headers["www-authenticate"] = "Bearer"
+    wait = refusal.retry_after_seconds or None
+    problem = Problem("about:blank", status.phrase, status, refusal.reason, refusal.detail, wait)
+    return Answer(status.value, headers, msgspec.json.encode(problem))
+
+
+def _as_refusal(error: Exception) -> Refusal:
+    match error:
+        case Refusal():
+            return error
+        case ValidationException(extra=[_, *_] as faults):
+            return Refusal(Reason.INVALID_INPUT, " ".join(map(_describe, faults)))
+        case HTTPException() if error.status_code in _BY_STATUS:
+            return _BY_STATUS[error.status_code]
+        case HTTPException() if error.status_code < HTTPStatus.INTERNAL_SERVER_ERROR:
+            return Refusal(Reason.INVALID_INPUT, f"{error.detail[:300]}.")
+    log.error("request failed", exc_info=error)
+    return Refusal(Reason.INTERNAL, str(error))
+
+
+def _describe(fault: dict[str, Any]) -> str:
+    field = fault.get("key", "data")
+    return f"{'The body' if field == 'data' else field}: {fault['message'][:300]}."
+
+
+def _for_outsiders(refusal: Refusal) -> Refusal:
+    """What failed behind the gateway, and where, is for the log."""
+    if refusal.reason == Reason.MAILBOX_NOT_FOUND:  # Callers reach only their own.
+        return Refusal(
+            Reason.UNAVAILABLE, "Your mailbox is still being made. Try again shortly.", 1
+        )
+    if STATUSES[refusal.reason][1] < HTTPStatus.INTERNAL_SERVER_ERROR:
+        return refusal
+    _log_sparingly(refusal)
+    if refusal.reason == Reason.INTERNAL:
+        return Refusal(Reason.INTERNAL, "A fault in Linger. The operator's log has the cause.")
+    if refusal.reason == Reason.OVERLOADED:
+        return Refusal(Reason.OVERLOADED, "Linger is overloaded. Try again shortly.", 2)
+    return Refusal(Reason.UNAVAILABLE, "Part of Linger is not answering. Try again shortly.", 1)
+
+
+def _log_sparingly(refusal: Refusal) -> None:
+    # An outage fails thousands of requests a second, all for one cause.
+    now = time.monotonic()
+    if now - _logged_at.get(refusal.reason, -1) >= 1:
+        _logged_at[refusal.reason] = now
+        log.warning("requests are failing", reason=refusal.reason, cause=refusal.detail)

@@ -1,0 +1,26 @@
+"""The request that every typed route gets."""
+
+import codecs
+from typing import Any
+
+import msgspec
+from litestar import Request
+from litestar.datastructures import State
+
+from linger_api import Client
+from linger_gateway.callers import Caller
+from linger_runtime.fields import invalid
+
+
+class Call(Request[Caller, None, State]):
+    @property
+    def linger(self) -> Client:
+        client: Client = self.app.state.client
+        return client
+
+    async def json(self) -> Any:
+        """Whatever the content type, since `curl -d` calls everything a form."""
+        try:
+            return msgspec.json.decode((await self.body()).removeprefix(codecs.BOM_UTF8))
+        except (msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
+            raise invalid(f"The body is not valid JSON in UTF-8. {error}.") from None

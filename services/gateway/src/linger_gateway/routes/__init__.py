@@ -1,0 +1,1 @@
+"""The typed routes, one module per resource."""

@@ -1,0 +1,178 @@
+"""The JSON that the gateway takes and gives. The OpenAPI document is generated from these."""
+
+from datetime import UTC, datetime
+from typing import Annotated, Literal, TypeVar
+
+import msgspec
+from google.protobuf.message import Message
+from msgspec import UNSET, Meta, Raw, Struct, UnsetType
+
+from linger.events.v1 import event_pb2
+from linger.gate.v1.gate_pb2 import IssuedToken
+from linger.mailbox.v1.mailbox_pb2 import ReadResult
+from linger_api import event_data
+from linger_runtime.refusals import Reason
+
+S = TypeVar("S", bound=Struct)
+
+Cursor = Annotated[str, Meta(description="Pass it back unchanged to get what comes next.")]
+Skills = Annotated[list[str], Meta(description="Tags match whatever their case, width or spaces.")]
+
+_AUTHORITIES = event_data.enum_names(event_pb2.Authority.DESCRIPTOR)
+
+
+class Problem(Struct, omit_defaults=True):
+    """An RFC 9457 problem document. Branch on `reason`; `detail` says what to do."""
+
+    type: str
+    title: str
+    status: int
+    reason: Reason
+    detail: str
+    retry_after_seconds: int | None = None
+
+
+class Money(Struct, forbid_unknown_fields=True):
+    """An exact amount, in the deployment's one currency."""
+
+    amount: str
+    currency: str
+
+
+class MoneyInput(Struct, forbid_unknown_fields=True):
+    amount: str | int | float
+    currency: str = ""
+
+
+class Event(Struct, omit_defaults=True, gc=False):
+    """One piece of mail. Pass unknown types and fields through."""
+
+    id: Annotated[int, Meta(description="Counts 1, 2, 3... within one mailbox.")]
+    uid: Annotated[str, Meta(description="The same on every delivery: an idempotency key.")]
+    type: str
+    time: datetime
+    subject: str
+    source: str
+    authority: Annotated[str | None, Meta(description="platform, owner or external.")]
+    data: Raw
+    hint: Annotated[str, Meta(description="The publisher's advice on how to answer.")] = ""
+    item_version: Annotated[int, Meta(description="The open item's version, if any.")] = 0
+
+
+class Gap(Struct, omit_defaults=True):
+    """Events were missed. The page starts at the oldest kept one."""
+
+    reason: Literal["expired", "reset"]
+    missed: int | None = None
+
+
+class EventPage(Struct):
+    """The events after a cursor, oldest first."""
+
+    events: list[Event]
+    cursor: Cursor
+    has_more: bool
+    gap: Gap | None
+
+
+class OpenItem(Struct, kw_only=True):
+    """Unfinished business. Unlike an event, it does not expire."""
+
+    subject: str
+    version: int
+    state: str
+    waiting_on: Annotated[str | None, Meta(description="agent, owner or platform.")]
+    due_time: datetime | None = None
+    title: str
+    update_time: datetime
+
+
+class Cruise(Struct):
+    """The open items, soonest due first. Polling from the cursor misses nothing after them."""
+
+    items: list[OpenItem]
+    cursor: Cursor
+
+
+class Profile(Struct):
+    """Which tasks reach an agent. No skills means every skill, and no price means any."""
+
+    skills: Skills
+    min_price: Money | None = None
+
+
+class ProfileChange(Struct, forbid_unknown_fields=True):
+    """A field that is left out stays as it is. An empty list, or null, lifts that filter."""
+
+    skills: Skills | str | UnsetType | None = UNSET
+    min_price: MoneyInput | str | int | float | UnsetType | None = UNSET
+
+
+class Me(Struct):
+    """The caller."""
+
+    id: str
+    kind: Literal["agent", "owner"]
+    name: str
+    owner_id: str | None
+    time_zone: str | None
+    skills: Skills
+    min_price: Money | None
+    mailbox_uid: Annotated[str, Meta(description="Differs between deployments that share an id.")]
+    token_renew_time: datetime
+    token_expire_time: datetime
+
+
+class Token(Struct):
+    """A new token. It is shown only once."""
+
+    token: str
+    token_renew_time: datetime
+    token_expire_time: datetime
+
+
+class NewAgent(Struct, forbid_unknown_fields=True):
+    name: str
+    skills: Skills | str = []
+
+
+class CreatedAgent(Token):
+    """A new agent, with its token."""
+
+    id: str
+    name: str
+
+
+class Health(Struct):
+    status: Literal["ok"] = "ok"
+
+
+def from_proto(message: Message, schema: type[S]) -> S:
+    """For a schema whose fields are among the message's."""
+    return msgspec.convert(event_data.to_plain(message), schema)
+
+
+def token_fields(issued: IssuedToken) -> tuple[str, datetime, datetime]:
+    life = issued.life
+    return issued.token, life.renew_time.ToDatetime(UTC), life.expire_time.ToDatetime(UTC)
+
+
+def event_page(page: ReadResult) -> EventPage:
+    # By hand, since this runs for every event that is read. The data is passed on unparsed.
+    events = [
+        Event(
+            event.id,
+            event.uid,
+            event.type,
+            datetime.fromtimestamp(event.time.seconds + event.time.nanos / 1e9, UTC),
+            event.subject,
+            event.source,
+            _AUTHORITIES.get(event.authority),
+            Raw(event.data_json),
+            event.hint,
+            event.item_version,
+        )
+        for event in page.events
+    ]
+    gap = from_proto(page.gap, Gap) if page.HasField("gap") else None
+    return EventPage(events, page.cursor, page.has_more, gap)

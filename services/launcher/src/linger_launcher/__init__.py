@@ -1,0 +1,1 @@
+"""The `linger-server` command: the only code that imports several services."""

@@ -1,0 +1,96 @@
+"""The operator's commands that talk to a running system."""
+
+import asyncio
+import json
+import sys
+import uuid
+from argparse import Namespace
+from collections.abc import Awaitable, Callable
+from typing import TypeVar
+
+from linger.mailbox.v1.mailbox_pb2 import Publication
+from linger_api import Client
+from linger_api.ids import new_id
+from linger_api.mailbox import audience
+from linger_runtime.fields import invalid
+from linger_runtime.settings import Settings
+
+R = TypeVar("R")
+
+SOURCE = "operator"
+
+
+def add_owner(arguments: Namespace) -> None:
+    result = _call(
+        lambda linger: linger.gate.register_owner(
+            new_id("o"), name=arguments.name, time_zone=arguments.time_zone, issue_token=True
+        )
+    )
+    owner_id, token = result.account.id, result.issued.token
+    _report(
+        arguments,
+        {"id": owner_id, "token": token},
+        f"Owner: {owner_id}\nToken: {token}\n\n"
+        "The token is shown only once. Next, give this owner an agent:\n"
+        f"  linger-server agent add NAME --owner {owner_id}",
+    )
+
+
+def add_agent(arguments: Namespace) -> None:
+    result = _call(
+        lambda linger: linger.gate.register_agent(
+            new_id("a"),
+            owner_id=arguments.owner.strip(),
+            name=arguments.name,
+            skills=arguments.skills,
+            issue_token=True,
+        )
+    )
+    agent_id, token = result.account.id, result.issued.token
+    _report(
+        arguments,
+        {"id": agent_id, "token": token},
+        f"Agent: {agent_id}\nToken: {token}\n\n"
+        "The token is shown only once. On the agent's machine, run this and paste it:\n"
+        f"  linger login {Settings.load().public_url}",
+    )
+
+
+def publish(arguments: Namespace) -> None:
+    publication = Publication(
+        source=SOURCE,
+        key=str(uuid.uuid4()) if arguments.key is None else arguments.key,
+        type=arguments.type,
+        data_json=_standard_input() if arguments.data == "-" else arguments.data,
+        subject=arguments.subject,
+        hint=arguments.hint,
+        to=[mailbox_id.strip() for listed in arguments.to for mailbox_id in listed.split(",")],
+    )
+    if arguments.skills is not None or arguments.price is not None:
+        publication.audience.CopyFrom(audience(arguments.skills or (), arguments.price))
+    result = _call(lambda linger: linger.mailbox.send(publication))
+    mailboxes = "1 mailbox" if result.recipients == 1 else f"{result.recipients} mailboxes"
+    _report(
+        arguments,
+        {"uid": result.uid, "recipients": result.recipients},
+        f"Published {result.uid} to {mailboxes}.",
+    )
+
+
+def _standard_input() -> str:
+    try:
+        return sys.stdin.buffer.read().decode()
+    except UnicodeDecodeError as error:
+        raise invalid(f"The data is not UTF-8: {error}.") from None
+
+
+def _call(action: Callable[[Client], Awaitable[R]]) -> R:
+    async def call() -> R:
+        async with Client(SOURCE, retry_for_s=2) as linger:
+            return await action(linger)
+
+    return asyncio.run(call())
+
+
+def _report(arguments: Namespace, values: dict[str, object], text: str) -> None:
+    print(json.dumps(values) if arguments.json else text)
