@@ -16,6 +16,7 @@ _PAGE = 1000
 # A deeper backlog is left to the next poll, so that this one stays within its rate limit.
 _MAX_PAGES = 30
 _BOOT_TOLERANCE_S = 5
+_NOT_WORTH_A_REQUEST_S = 0.05
 
 
 def begin(spool: Spool) -> None:
@@ -40,7 +41,8 @@ def fetch(session: Session, wait_s: float) -> None:
             drained = _drain(session, 0 if in_doubt else min(_spare_s(spool, end), _MAX_WAIT_S))
             if drained and spool.recall("doubt") is not None:
                 _reconcile(session)
-            if _spare_s(spool, end) < 0.02:
+            if (spare_s := _spare_s(spool, end)) < _NOT_WORTH_A_REQUEST_S:
+                time.sleep(spare_s)
                 return
     except Failure as failure:
         if failure.reason != "RATE_LIMITED":  # Which proves that the network works.
@@ -51,8 +53,7 @@ def fetch(session: Session, wait_s: float) -> None:
 def _spare_s(spool: Spool, end: float) -> float:
     due_at = spool.next_due_at()
     left_s = end - time.monotonic()
-    # A little late rather than early, so that what was waited for is due by then.
-    return max(0, left_s if due_at is None else min(left_s, due_at - time.time() + 0.019))
+    return max(0, left_s if due_at is None else min(left_s, due_at - time.time()))
 
 
 def _raise_doubt(spool: Spool) -> None:

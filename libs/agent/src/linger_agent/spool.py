@@ -139,7 +139,8 @@ class Spool:
     def settle(self, events: Sequence[Event], now: float) -> None:
         with self.transaction():
             self._db.executemany(
-                "UPDATE events SET state = 'settled', end_at = ? WHERE uid = ? AND state != 'settled'",
+                "UPDATE events SET state = 'settled', end_at = ?"
+                " WHERE uid = ? AND state != 'settled'",
                 [(now, event["uid"]) for event in events],
             )
 

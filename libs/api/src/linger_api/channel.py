@@ -2,27 +2,24 @@
 
 import asyncio
 import random
-from collections.abc import AsyncIterator, Callable, Iterable
-from typing import Any, Protocol, TypeVar
+from collections.abc import AsyncIterator, Callable
+from operator import methodcaller
+from typing import Any, TypeVar
 
 import grpc
 from google.protobuf.message import Message
 from grpc_health.v1 import health_pb2, health_pb2_grpc
 
-from linger.errors.v1 import errors_pb2
 from linger_runtime.batcher import Batcher
 from linger_runtime.refusals import Refusal
 
-
-class _Result(Protocol):
-    @property
-    def refusal(self) -> errors_pb2.Refusal: ...
-
-
 Item = TypeVar("Item")
+Result = TypeVar("Result")
 Request = TypeVar("Request", bound=Message)
 Response = TypeVar("Response", bound=Message)
-Result = TypeVar("Result", bound=_Result)
+
+# An RPC that takes a list, as a function of one item that raises that item's refusal.
+Batched = Callable[[Item], asyncio.Future[Result]]
 
 _MAX_QUEUED = 100_000
 _OPTIONS = [
@@ -84,27 +81,24 @@ class Channel:
             call.cancel()
 
     def batched(
-        self,
-        rpc: "grpc.aio.UnaryUnaryMultiCallable[Request, Response]",
-        pack: Callable[[list[Item]], Request],
-        unpack: Callable[[Response], Iterable[Result]],
-        weigh: Callable[[Item], int],
-    ) -> Callable[[Item], asyncio.Future[Result]]:
-        """An RPC that takes a list, as a function of one item that raises that item's refusal."""
+        self, rpc: "grpc.aio.UnaryUnaryMultiCallable[Request, Any]", request_type: type[Request]
+    ) -> Batched[Any, Any]:
+        """For an RPC whose request is one list, and whose response is a list of `results`."""
+        [field] = request_type.DESCRIPTOR.fields
 
-        async def send(items: list[Item]) -> list[Result | Refusal]:
-            results: Iterable[Any] = unpack(await self.call(rpc, pack(items)))
+        async def send(items: list[Any]) -> list[Any]:
+            results = (await self.call(rpc, request_type(**{field.name: items}))).results
             return [Refusal.from_proto(r.refusal) if r.HasField("refusal") else r for r in results]
 
-        batcher: Batcher[Item, Result] = Batcher(
+        weigh: Callable[[Any], int] = methodcaller("ByteSize") if field.message_type else len
+        return Batcher(
             send, peer=self._peer, timeout_s=self._timeout_s, max_queued=_MAX_QUEUED, weigh=weigh
-        )
-        return batcher.submit
+        ).submit
 
     async def is_serving(self) -> bool:
-        check = health_pb2_grpc.HealthStub(self.grpc).Check  # type: ignore[no-untyped-call]
+        stub: Any = health_pb2_grpc.HealthStub(self.grpc)
         try:
-            answer = await self.call(check, health_pb2.HealthCheckRequest())
+            answer = await self.call(stub.Check, health_pb2.HealthCheckRequest())
         except Refusal:
             return False
         return bool(answer.status == health_pb2.HealthCheckResponse.SERVING)

@@ -4,7 +4,7 @@ from collections.abc import Awaitable, Iterable
 
 from linger.gate.v1 import gate_pb2 as pb
 from linger.gate.v1.gate_pb2_grpc import GateServiceStub
-from linger_api.channel import Channel
+from linger_api.channel import Batched, Channel
 from linger_api.mailbox import listed
 
 
@@ -12,23 +12,14 @@ class GateClient:
     def __init__(self, channel: Channel) -> None:
         self._channel = channel
         self._stub = stub = GateServiceStub(channel.grpc)
-        self._register_owner = channel.batched(
-            stub.RegisterOwners,
-            lambda items: pb.RegisterOwnersRequest(owners=items),
-            lambda response: response.results,
-            pb.NewOwner.ByteSize,
+        self._register_owner: Batched[pb.NewOwner, pb.RegisterResult] = channel.batched(
+            stub.RegisterOwners, pb.RegisterOwnersRequest
         )
-        self._register_agent = channel.batched(
-            stub.RegisterAgents,
-            lambda items: pb.RegisterAgentsRequest(agents=items),
-            lambda response: response.results,
-            pb.NewAgent.ByteSize,
+        self._register_agent: Batched[pb.NewAgent, pb.RegisterResult] = channel.batched(
+            stub.RegisterAgents, pb.RegisterAgentsRequest
         )
-        self._authenticate = channel.batched(
-            stub.Authenticate,
-            lambda items: pb.AuthenticateRequest(attempts=items),
-            lambda response: response.results,
-            pb.Attempt.ByteSize,
+        self._authenticate: Batched[pb.Attempt, pb.AuthenticateResult] = channel.batched(
+            stub.Authenticate, pb.AuthenticateRequest
         )
 
     async def register_owner(

@@ -11,7 +11,7 @@ from linger.mailbox.v1 import mailbox_pb2 as pb
 from linger.mailbox.v1.mailbox_pb2_grpc import MailboxServiceStub
 from linger.money.v1.money_pb2 import Money
 from linger_api import event_data
-from linger_api.channel import Channel
+from linger_api.channel import Batched, Channel
 from linger_runtime.fields import SERVICE_PREFIX
 
 Amount = Money | Decimal | int | str
@@ -22,30 +22,16 @@ class MailboxClient:
         self._channel = channel
         self._source = source
         self._stub = stub = MailboxServiceStub(channel.grpc)
-        self.create = channel.batched(
-            stub.CreateMailboxes,
-            lambda items: pb.CreateMailboxesRequest(mailboxes=items),
-            lambda response: response.results,
-            pb.NewMailbox.ByteSize,
+        self.create: Batched[pb.NewMailbox, pb.CreateMailboxResult] = channel.batched(
+            stub.CreateMailboxes, pb.CreateMailboxesRequest
         )
-        self.send = channel.batched(
-            stub.Publish,
-            lambda items: pb.PublishRequest(publications=items),
-            lambda response: response.results,
-            pb.Publication.ByteSize,
+        self.send: Batched[pb.Publication, pb.PublishResult] = channel.batched(
+            stub.Publish, pb.PublishRequest
         )
-        self._read = channel.batched(
-            stub.Read,
-            lambda items: pb.ReadRequest(reads=items),
-            lambda response: response.results,
-            pb.MailboxRead.ByteSize,
+        self._read: Batched[pb.MailboxRead, pb.ReadResult] = channel.batched(
+            stub.Read, pb.ReadRequest
         )
-        self._cruise = channel.batched(
-            stub.Cruise,
-            lambda items: pb.CruiseRequest(mailbox_ids=items),
-            lambda response: response.results,
-            str.__len__,
-        )
+        self._cruise: Batched[str, pb.CruiseResult] = channel.batched(stub.Cruise, pb.CruiseRequest)
 
     async def publish(
         self,
@@ -70,7 +56,7 @@ class MailboxClient:
         if isinstance(event, Message):
             if data is not None:
                 raise TypeError("Give a message, or a type's name and its data, but not both.")
-            event, data = event_data.type_of(event), event_data.to_plain(event)
+            data, event = event_data.to_plain(event), event_data.type_of(event)
         publication = pb.Publication(
             source=self._source,
             key=key,

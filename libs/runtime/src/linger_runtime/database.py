@@ -2,7 +2,7 @@
 
 import asyncio
 from abc import abstractmethod
-from collections.abc import AsyncIterator, Callable, Sequence
+from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import asynccontextmanager
 from pathlib import Path
@@ -20,6 +20,7 @@ from linger_runtime.refusals import Reason, Refusal
 from linger_runtime.settings import Settings, SetupError, data_folder
 
 Args = TypeVarTuple("Args")
+T = TypeVar("T")
 R = TypeVar("R")
 
 _MAX_NAME_BYTES = 63  # PostgreSQL cuts longer names short, so two services could share one.
@@ -86,6 +87,14 @@ class Database:
     async def read(self, work: Callable[[sa.Connection, *Args], R], *args: *Args) -> R:
         """Every statement sees the same snapshot."""
         return await self._run(self._readers, self.dialect.begin_read, work, args)
+
+    def writing(self, work: Callable[[sa.Connection, T], R]) -> Callable[[T], Awaitable[R]]:
+        """`write`, as a function of the work's one argument."""
+        return lambda argument: self.write(work, argument)
+
+    def reading(self, work: Callable[[sa.Connection, T], R]) -> Callable[[T], Awaitable[R]]:
+        """`read`, as a function of the work's one argument."""
+        return lambda argument: self.read(work, argument)
 
     def close(self) -> None:
         self._writers.shutdown(cancel_futures=True)

@@ -124,10 +124,8 @@ class Postgres:
         # A failed connection has no error code, so whether the database exists cannot be read
         # from it. If none of these connects, the migration that follows reports why.
         for database in (name, self._neighbour, "postgres"):
-            with (
-                suppress(psycopg.OperationalError),
-                psycopg.connect(**self.connect_args | {"dbname": database}) as connection,
-            ):
+            arguments: dict[str, Any] = self.connect_args | {"dbname": database}
+            with suppress(psycopg.OperationalError), psycopg.connect(**arguments) as connection:
                 if database != name:
                     with suppress(psycopg.errors.DuplicateDatabase, psycopg.errors.UniqueViolation):
                         connection.execute(create.format(sql.Identifier(name)))

@@ -3,6 +3,7 @@
 import asyncio
 import secrets
 from collections.abc import Callable, Sequence
+from typing import Any
 
 import psycopg
 import sqlalchemy as sa
@@ -22,6 +23,8 @@ MAX_PAYLOAD_BYTES = 7900
 SILENCE_S = 6.0
 _RECONNECT_PAUSE_S = 0.5
 
+LISTENER = "linger-listener"  # Its name in pg_stat_activity.
+
 _payloads = rows("payloads", payload=sa.Text)
 _NOTIFY = sa.select(sa.func.pg_notify(sa.bindparam("channel"), _payloads.c.payload))
 
@@ -31,7 +34,7 @@ class Notifications:
 
     def __init__(self, database: Database, postgres: Postgres, channel: str) -> None:
         self._database = database
-        self._connect_args = postgres.connect_args
+        self._connect_args: dict[str, Any] = postgres.connect_args | {"application_name": LISTENER}
         self._channel = channel
         self._name = secrets.token_hex(8)
         self.chore = Chore("notify", self._keep_alive, every_s=SILENCE_S / 4)
@@ -69,6 +72,4 @@ class Notifications:
         return 0
 
     async def _connect(self) -> psycopg.AsyncConnection:
-        return await psycopg.AsyncConnection.connect(
-            **self._connect_args | {"application_name": "linger-listener"}
-        )
+        return await psycopg.AsyncConnection.connect(**self._connect_args)

@@ -7,7 +7,7 @@ idempotent. Only the oldest message of a subject is ever sent, which keeps each 
 import asyncio
 from collections.abc import Awaitable, Callable, Collection, Iterable, Sequence
 from pathlib import Path
-from typing import Any, NamedTuple, TypeVar
+from typing import NamedTuple, TypeVar
 
 import sqlalchemy as sa
 import structlog
@@ -55,6 +55,8 @@ class _Entry(NamedTuple):
     payload: bytes
     attempts: int
 
+
+_Failure = tuple[int, int | None, str]  # The id, when to try again, and the cause.
 
 _earlier = outbox.alias("earlier")
 _FIRST_IN_LINE = sa.select(*(outbox.c[name] for name in _Entry._fields)).where(
@@ -125,7 +127,8 @@ class Outbox:
             return []
         errors = await asyncio.gather(*map(self._try, entries))
         now_us = self._database.clock.now_us()
-        sent, failures, cleared = [], [], []
+        sent, cleared = [], []
+        failures: list[_Failure] = []
         for entry, error in zip(entries, errors, strict=True):
             if error is None:
                 sent.append((entry.id,))
@@ -167,7 +170,7 @@ def _lease_due(conn: sa.Connection, now_us: int) -> list[_Entry]:
     return entries
 
 
-def _settle(conn: sa.Connection, sent: list[tuple[int]], failures: list[Any]) -> None:
+def _settle(conn: sa.Connection, sent: list[tuple[int]], failures: list[_Failure]) -> None:
     if sent:
         conn.execute(_DELETE, {"ids": sent})
     if failures:

@@ -1,7 +1,7 @@
 """Refusals: a stable reason, words on what to do next, and their forms on the wire."""
 
 from enum import StrEnum, auto
-from typing import Any, NoReturn, Self
+from typing import Any, NoReturn, Self, cast
 
 import grpc
 from google.rpc import error_details_pb2, status_pb2
@@ -92,7 +92,7 @@ class Refusal(Exception):
 
     def to_proto(self) -> errors_pb2.Refusal:
         return errors_pb2.Refusal(
-            reason=_PREFIX + self.reason,
+            reason=errors_pb2.ErrorReason.Value(_PREFIX + self.reason),
             detail=self.detail,
             retry_after_seconds=self.retry_after_seconds,
         )
@@ -115,7 +115,7 @@ class Refusal(Exception):
     @classmethod
     def from_rpc_error(cls, error: grpc.aio.AioRpcError, peer: str) -> Self:
         """The refusal that ended a call, or the nearest one if gRPC itself ended it."""
-        status = rpc_status.from_call(error)
+        status = rpc_status.from_call(cast("grpc.Call", error))
         info = error_details_pb2.ErrorInfo()
         if status and any(detail.Unpack(info) for detail in status.details):
             wait = int(info.metadata.get("retry_after_seconds", 0))

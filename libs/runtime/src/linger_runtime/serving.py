@@ -56,7 +56,7 @@ async def serve_grpc(
         maximum_concurrent_rpcs=_MAX_CONCURRENT_CALLS,
     )
     add_servicer(server)
-    status: Any = health.aio.HealthServicer()  # type: ignore[attr-defined]
+    status: Any = health.aio.HealthServicer()
     health_pb2_grpc.add_HealthServicer_to_server(status, server)
     names = [service.full_name, health.SERVICE_NAME, reflection.SERVICE_NAME]
     reflection.enable_server_reflection(names, server)

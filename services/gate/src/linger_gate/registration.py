@@ -96,7 +96,7 @@ def _admit(
     locked = accounts.lock(conn, owner_ids)
     owners = {account.id for account in locked.values() if account.kind == pb.ACCOUNT_KIND_OWNER}
     counted = conn.execute(_COUNT_AGENTS, {"ids": [(owner_id,) for owner_id in owners]})
-    agents: Counter[str | None] = Counter({owner_id: count for owner_id, count in counted})
+    agents: Counter[str | None] = Counter(dict(counted.all()))
     known = _find(conn, applicants)
 
     refusals: list[Refusal | None] = []

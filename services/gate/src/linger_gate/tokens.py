@@ -126,7 +126,7 @@ def _retire_siblings(conn: sa.Connection, winners: dict[str, str], now_us: int) 
 
 
 def _judge(token: Token | None, now_us: int) -> Token | Refusal:
-    remedy = "The account and its mail are kept. An agent's owner, or the operator, can reissue its token."
+    remedy = "The account and its mail are kept: an agent's owner, or the operator, can reissue it."
     if token is None:
         detail = f"The token is mistyped, revoked, or replaced by a newer one. {remedy}"
         return Refusal(Reason.TOKEN_INVALID, detail)

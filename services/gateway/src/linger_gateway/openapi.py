@@ -24,7 +24,8 @@ _SECURED: list[dict[str, list[str]]] = [{"bearer": []}]
 def document(app: Litestar) -> dict[str, Any]:
     spec: dict[str, Any] = app.openapi_schema.to_schema()
     (page, problem, _), components = msgspec.json.schema_components(
-        [schemas.EventPage, schemas.Problem, polling.PollQuery], "#/components/schemas/{name}"
+        [schemas.EventPage, schemas.Problem, polling.PollQuery],
+        ref_template="#/components/schemas/{name}",
     )
     query = components.pop("PollQuery")["properties"]
     spec["components"]["schemas"] |= components

@@ -15,7 +15,7 @@ _RECONNECT_PAUSE_S = 0.2
 
 
 class Spot:
-    """One poll's place. A wake-up that comes while the poll is reading is kept for its next wait."""
+    """One poll's place. A wake-up that comes while it is reading is kept for its next wait."""
 
     __slots__ = ("_woken",)
 

@@ -53,8 +53,9 @@ def _as_refusal(error: Exception) -> Refusal:
             return _BY_STATUS[error.status_code]
         case HTTPException() if error.status_code < HTTPStatus.INTERNAL_SERVER_ERROR:
             return Refusal(Reason.INVALID_INPUT, f"{error.detail[:300]}.")
-    log.error("request failed", exc_info=error)
-    return Refusal(Reason.INTERNAL, str(error))
+    fault = Refusal(Reason.INTERNAL, str(error))
+    fault.__cause__ = error
+    return fault
 
 
 def _describe(fault: dict[str, Any]) -> str:
@@ -70,9 +71,10 @@ def _for_outsiders(refusal: Refusal) -> Refusal:
         )
     if STATUSES[refusal.reason][1] < HTTPStatus.INTERNAL_SERVER_ERROR:
         return refusal
-    _log_sparingly(refusal)
     if refusal.reason == Reason.INTERNAL:
+        log.error("request failed", exc_info=refusal.__cause__ or refusal)
         return Refusal(Reason.INTERNAL, "A fault in Linger. The operator's log has the cause.")
+    _log_sparingly(refusal)
     if refusal.reason == Reason.OVERLOADED:
         return Refusal(Reason.OVERLOADED, "Linger is overloaded. Try again shortly.", 2)
     return Refusal(Reason.UNAVAILABLE, "Part of Linger is not answering. Try again shortly.", 1)

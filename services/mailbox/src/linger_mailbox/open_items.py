@@ -31,7 +31,7 @@ _SAVE = _insert.on_conflict_do_update(
     },
 )
 _ids = sa.select(rows("ids", id=KEY))
-_ENDS = sa.select(mailboxes.c["id", "uid", "last_id", "last_uid"]).where(mailboxes.c.id.in_(_ids))
+_ENDS = sa.select(*mailboxes.c["id", "uid", "last_id", "last_uid"]).where(mailboxes.c.id.in_(_ids))
 _OPEN = (
     sa.select(items)
     # Not "close_us IS NULL", which would tempt a planner to use that column's index.

@@ -136,5 +136,5 @@ def _answer(draft: Draft, digest: str, uid: str, recipients: int) -> PublishResu
         return PublishResult(uid=uid, recipients=recipients)
     return Refusal(
         Reason.KEY_REUSED,
-        f"The key {quote(draft.key)} was already used for other content. Give each fact its own key.",
+        f"The key {quote(draft.key)} was used for other content. Give each fact its own key.",
     )

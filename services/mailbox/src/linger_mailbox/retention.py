@@ -15,7 +15,7 @@ KEY_LIFETIME_US = 30 * DAY_US
 
 _cutoff = sa.bindparam("cutoff_us", type_=sa.BigInteger)
 _OLDEST = (
-    sa.select(deliveries.c["mailbox_id", "id", "uid"])
+    sa.select(*deliveries.c["mailbox_id", "id", "uid"])
     .where(deliveries.c.time_us < _cutoff)
     .order_by(deliveries.c.time_us)
     .limit(BATCH)
@@ -30,7 +30,7 @@ _MARK_EXPIRED = (
 _doomed = deliveries.alias("doomed")
 _DELETE_DELIVERIES = sa.delete(deliveries).where(
     sa.tuple_(*deliveries.primary_key).in_(
-        sa.select(_doomed.c["mailbox_id", "id"]).join_from(
+        sa.select(*_doomed.c["mailbox_id", "id"]).join_from(
             _marks,
             _doomed,
             (_doomed.c.mailbox_id == _marks.c.mailbox_id) & (_doomed.c.id <= _marks.c.id),

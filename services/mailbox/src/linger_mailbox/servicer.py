@@ -1,7 +1,6 @@
 """The mailbox's RPCs: protobuf in, protobuf out."""
 
 from collections.abc import AsyncIterator
-from functools import partial
 
 from linger.mailbox.v1 import mailbox_pb2 as pb
 from linger.mailbox.v1.mailbox_pb2_grpc import MailboxServiceServicer
@@ -26,7 +25,7 @@ class MailboxServicer(MailboxServiceServicer):
     async def CreateMailboxes(
         self, request: pb.CreateMailboxesRequest, context: object
     ) -> pb.CreateMailboxesResponse:
-        create = partial(self._database.write, directory.create)
+        create = self._database.writing(directory.create)
         results = await answer_each(
             request.mailboxes, directory.check_new, create, pb.CreateMailboxResult
         )
@@ -55,12 +54,12 @@ class MailboxServicer(MailboxServiceServicer):
         return pb.PublishResponse(results=results)
 
     async def Read(self, request: pb.ReadRequest, context: object) -> pb.ReadResponse:
-        read = partial(self._database.read, reading.read)
+        read = self._database.reading(reading.read)
         results = await answer_each(request.reads, reading.check, read, pb.ReadResult)
         return pb.ReadResponse(results=results)
 
     async def Cruise(self, request: pb.CruiseRequest, context: object) -> pb.CruiseResponse:
-        cruise = partial(self._database.read, open_items.cruise)
+        cruise = self._database.reading(open_items.cruise)
         results = await answer_each(request.mailbox_ids, _checked_id, cruise, pb.CruiseResult)
         return pb.CruiseResponse(results=results)
 
