@@ -1,0 +1,6 @@
+import pytest
+
+
+@pytest.fixture
+async def linger(agent):
+    return await agent.cli()
