@@ -2,11 +2,12 @@ PYTHON ?= python3
 RUN := .venv/bin
 DEV := .venv-dev/bin
 BASELINE := protos/baseline.binpb
+NTFY := $(or $(shell command -v ntfy),.tools/ntfy/bin/ntfy)
 
 .PHONY: demo install test lint format proto proto-baseline test-install bench pins
 
 demo: install  ## Start Linger on SQLite and show an event reaching a poll.
-	@$(RUN)/python scripts/demo.py
+	@$(RUN)/python -m demo
 
 install: .venv/installed  ## Put `linger` and `linger-server` in .venv/bin.
 
@@ -37,8 +38,11 @@ proto: .venv-dev/installed  ## Regenerate the stubs.
 proto-baseline: .venv-dev/installed  ## Make today's protos the ones that must not be broken.
 	$(DEV)/buf build --exclude-source-info --output $(BASELINE)
 
-bench: .venv-dev/installed  ## Measure Linger beside its peers. See docs/performance.md.
-	$(DEV)/python -m bench $(ARGS)
+bench: .venv-dev/installed $(NTFY)  ## Measure Linger beside its peers. See docs/performance.md.
+	PATH="$(PATH):$(CURDIR)/.tools/ntfy/bin" $(DEV)/python -m bench $(ARGS)
+
+.tools/ntfy/bin/ntfy:
+	micromamba create --yes --quiet --prefix $(CURDIR)/.tools/ntfy --channel conda-forge ntfy=2.21
 
 pins: .venv-dev/installed  ## Pin the dependencies of pyproject.toml. Add ARGS=--upgrade to move on.
 	$(DEV)/uv pip compile $(PIN) pyproject.toml --output-file requirements/run.txt

@@ -22,7 +22,7 @@ def clean_environment() -> dict[str, str]:
 
 
 class System:
-    def __init__(self, folder: Path, programs: Path = PROGRAMS, **settings: str | None) -> None:
+    def __init__(self, folder: Path, programs: Path = PROGRAMS, /, **settings: str | None) -> None:
         """`settings` are named as in LINGER_*, in lower case. One that is None is left out."""
         folder.mkdir(parents=True, exist_ok=True)
         self.folder = folder

@@ -47,7 +47,8 @@ async def get_openapi() -> dict[str, Any]:
 def _document() -> dict[str, Any]:
     # From an application of its own, so that Litestar's pages, which load scripts from other
     # hosts, are never served.
-    return openapi.document(Litestar(ROUTES, openapi_config=openapi.CONFIG, logging_config=None))
+    app = Litestar(ROUTES, request_class=Call, openapi_config=openapi.CONFIG, logging_config=None)
+    return openapi.document(app)
 
 
 def _problem(_: object, error: Exception) -> Response[bytes]:

@@ -3,7 +3,7 @@
 from typing import Annotated
 
 from litestar import post
-from litestar.params import FromPath, HeaderParameter
+from litestar.params import FromPath, HeaderParameter, JSONBody
 
 from linger_api.ids import new_id
 from linger_gateway import schemas
@@ -22,7 +22,7 @@ IdempotencyKey = Annotated[
 
 @post("/v1/agents", guards=allow(OWNER), summary="Create an agent")
 async def create_agent(
-    request: Call, data: schemas.NewAgent, key: IdempotencyKey = None
+    request: Call, data: JSONBody[schemas.NewAgent], key: IdempotencyKey = None
 ) -> schemas.CreatedAgent:
     owner_id = request.user.id
     # Deriving the id from the key leaves the gateway nothing to remember.

@@ -4,6 +4,7 @@ import asyncio
 from datetime import UTC
 
 from litestar import get, post, put
+from litestar.params import JSONBody
 from msgspec import UNSET
 
 from linger.gate.v1.gate_pb2 import QUOTA_READ
@@ -48,7 +49,7 @@ async def renew_token(request: Call) -> schemas.Token:
 
 
 @put("/v1/me/profile", guards=allow(AGENT), summary="Choose which tasks reach this agent")
-async def update_profile(request: Call, data: schemas.ProfileChange) -> schemas.Profile:
+async def update_profile(request: Call, data: JSONBody[schemas.ProfileChange]) -> schemas.Profile:
     mailbox = await request.linger.mailbox.update_profile(
         request.user.id,
         skills=None if data.skills is UNSET else data.skills or [],

@@ -1,0 +1,45 @@
+"""Run the benchmarks, and print each figure beside its peer's."""
+
+import argparse
+import shutil
+import sys
+import tempfile
+from pathlib import Path
+
+import uvloop
+
+from bench import polling, publishing
+from bench.rig import Rig
+from harness import postgres
+
+BENCHMARKS = {
+    "idle-polls": polling.idle_polls,
+    "publishes": publishing.publishes,
+    "latency": publishing.latency,
+}
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(prog="make bench ARGS=...", description=__doc__)
+    parser.add_argument("names", nargs="*", metavar="NAME", help=f"of {', '.join(BENCHMARKS)}")
+    parser.add_argument("--sqlite", action="store_true", help="Linger on SQLite; peers stay put")
+    parser.add_argument("--agents", type=int, default=10_000)
+    parser.add_argument("--rounds", type=int, default=5)
+    parser.add_argument("--seconds", type=int, default=4, help="of each round")
+    options = parser.parse_args()
+    if unknown := set(options.names) - set(BENCHMARKS):
+        parser.error(f"no such benchmark: {', '.join(unknown)}")
+    if missing := [program for program in ("wrk", "ntfy") if not shutil.which(program)]:
+        sys.exit(f"Install {' and '.join(missing)} first.")
+
+    server = postgres.find_server(durable=True)
+    if server is None:
+        sys.exit(f"There is {postgres.NONE_FOUND}.")
+    with server as url, tempfile.TemporaryDirectory(prefix="linger-bench-") as folder:
+        for name in options.names or BENCHMARKS:
+            with postgres.scratch_databases(url) as own_url:
+                uvloop.run(BENCHMARKS[name](Rig(Path(folder, name), own_url, options)))
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,1 @@
+"""`make demo`: Linger at work, in real processes."""
