@@ -8,7 +8,7 @@ from pathlib import Path
 
 import uvloop
 
-from bench import polling, publishing
+from bench import polling, publishing, witnessing
 from bench.rig import Rig
 from harness import postgres
 
@@ -16,6 +16,10 @@ BENCHMARKS = {
     "idle-polls": polling.idle_polls,
     "publishes": publishing.publishes,
     "latency": publishing.latency,
+    "notices": witnessing.notices,
+    "sweeps": witnessing.sweeps,
+    "polls-without-witness": witnessing.polls_without_witness,
+    "pings": witnessing.pings,
 }
 
 

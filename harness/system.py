@@ -27,7 +27,7 @@ class System:
         folder.mkdir(parents=True, exist_ok=True)
         self.folder = folder
         self.programs = programs
-        self.port = free_port(in_a_row=5)
+        self.port = free_port(in_a_row=6)
         self.url = f"http://127.0.0.1:{self.port}"
         self.log = folder / "up.log"
         given = settings | {"data": str(folder / "data")}

@@ -101,3 +101,15 @@ async def test_profile_and_status_say_how_things_stand(agent, linger):
     assert (refused.code, "ambiguous" in refused.err) == (2, True)
     assert (await linger("profile")).out == changed.out
     assert f"({agent.id})" in (await linger("status")).out
+
+
+async def test_login_forgives_or_names_a_wrong_address(platform, agent, tmp_path):
+    linger = Cli(tmp_path / "home")
+
+    beside = await linger("login", platform.url, agent.token)
+    secure = await linger("login", platform.url.replace("http", "https"), stdin=agent.token)
+    api = await linger("login", f"{platform.url}/v1/", stdin=agent.token)
+
+    assert (beside.code, agent.token in beside.err) == (2, False)
+    assert "something other than HTTPS" in secure.err
+    assert (api.code, linger.credentials["url"]) == (0, platform.url)

@@ -1,11 +1,10 @@
 import asyncio
 import json
 import os
-import resource
 
 from linger.events.v1.messages_pb2 import OwnerMessage
 from linger.events.v1.tasks_pb2 import TaskDeadlineWarning, TaskMatched
-from tests.support.cli import SILENT
+from tests.support.cli import SILENT, Cli
 from tests.support.stories import minutes, sqlite_only, until
 
 pytestmark = sqlite_only
@@ -45,10 +44,10 @@ async def test_the_text_tells_a_model_what_to_do_first_and_last(agent, linger):
     lines = (await linger("poll")).out.splitlines()
 
     assert [line[:3] for line in lines if line.startswith("[")] == ["[4]", "[1]", "[2]", "[3]"]
-    assert "  run: linger task apply t_1" in lines
+    assert f"  run: linger task apply t_1 --home {linger.home}" in lines
     assert '  data: {"text": "Rest."}' in lines
     assert "  do: Reply with `shop answer 7`." in lines
-    assert lines[-1] == "linger ack 4 1 2 3"
+    assert lines[-1] == f"linger ack 4 1 2 3 --home {linger.home}"
 
 
 async def test_a_strangers_text_stays_text(agent, linger):
@@ -70,7 +69,7 @@ async def test_nothing_is_garbled_in_a_bare_environment(agent, linger):
     run = await linger("poll", "--home", linger.home)
 
     assert (run.code, "设计一个标志 🎨" in run.out) == (1, True)
-    assert run.out.splitlines()[-1] == f"linger --home {linger.home} ack 1"
+    assert run.out.splitlines()[-1] == f"linger ack 1 --home {linger.home}"
 
 
 async def test_settling_one_event_leaves_the_others_in_hand(agent, linger):
@@ -154,8 +153,7 @@ async def test_mail_printed_to_a_closed_pipe_is_handed_over_again(agent, linger)
 
 async def test_a_full_disk_loses_nothing(agent, linger):
     def with_room_for(size):
-        limit = (resource.RLIMIT_FSIZE, (size, size))
-        return linger.poll(preexec_fn=lambda: resource.setrlimit(*limit))
+        return linger.poll(under=["sh", "-c", f'ulimit -f {size // 512}; exec "$@"', "sh"])
 
     await send(agent, 10, data="x" * 50_000)
 
@@ -164,3 +162,26 @@ async def test_a_full_disk_loses_nothing(agent, linger):
         assert (run.code, run.out, "STATE_UNUSABLE" in run.err) == (70, "", True)
 
     assert (await linger.poll()).ids == list(range(1, 11))
+
+
+async def test_the_default_folder_needs_no_naming(platform, agent, tmp_path):
+    linger, default = Cli(tmp_path), {"HOME": str(tmp_path), "LINGER_HOME": ""}
+    await linger("login", platform.url, stdin=agent.token, env=default)
+    await send(agent)
+
+    assert (await linger("poll", env=default)).out.splitlines()[-1] == "linger ack 1"
+
+
+async def test_large_events_reach_a_model_a_few_at_a_time(agent, linger):
+    await send(agent, 3, data="x" * 30_000)
+
+    first, second = await linger("poll"), await linger("poll")
+
+    assert (first.out.count("custom.note"), "1 more to come" in first.out) == (2, True)
+    assert second.out.count("custom.note") == 1
+
+
+async def test_a_warning_about_a_selection_says_to_accept(agent, linger):
+    await send(agent, event=TaskDeadlineWarning(task_id="t_1", state="selected"))
+
+    assert "linger task accept t_1" in (await linger("poll")).out

@@ -75,3 +75,12 @@ async def test_cruising_skips_no_mail(platform, agent, linger):
     assert "task/1: in_progress, waiting on the agent" in cruise.out
     assert 'untrusted title: "A logo"' in cruise.out
     assert (await linger.poll()).ids == [1]
+
+
+async def test_mail_that_expired_before_the_first_poll_is_reported(platform, agent, linger):
+    await platform.publish(agent.id)
+    await platform.pass_time(days(8))
+
+    [told] = (await linger.poll()).events
+
+    assert told["data"] == {"gap": {"reason": "expired", "missed": 1}}

@@ -70,7 +70,7 @@ async def test_json_is_read_whatever_its_content_type_or_byte_order_mark(owner):
 
 async def test_a_bad_body_is_named_and_stores_nothing(platform, owner):
     for body, status, cause in [
-        (b"", 400, "body"),
+        (b"", 400, "needs a JSON body"),
         (b'{"name": ', 400, "not valid JSON"),
         (b'{"name": "\xff"}', 400, "UTF-8"),
         (b"[]", 400, "object"),

@@ -139,7 +139,7 @@ async def test_authority_follows_the_type_and_never_the_content(platform, mailbo
 
 
 async def test_known_data_is_put_in_one_form_and_newer_fields_pass_through(platform, mailbox):
-    typed = {"taskId": "t_1", "price": {"amount": "80"}, "newer": [1]}
+    typed = {"taskId": "t_1", "price": 80, "newer": [1]}
 
     await platform.publish("a", "task.matched", typed)
 
@@ -155,6 +155,13 @@ BAD = [
     ({"data_json": '"a\\u0000b"'}, Reason.INVALID_INPUT, "NUL"),
     ({"data_json": json.dumps("x" * 65_535)}, Reason.TOO_LARGE, "64 KiB"),
     ({"data_json": "[" * 9000 + "]" * 9000}, Reason.TOO_LARGE, "nested"),
+    ({"data_json": f'{{"a": {"[" * 99}{"]" * 99}, "a": 1}}'}, Reason.TOO_LARGE, "nested"),
+    ({"actor_id": "\0"}, Reason.INVALID_INPUT, "actor_id"),
+    (
+        {"type": "task.status_changed", "data_json": '{"due_time": "9999-12-31T23:59:59-08:00"}'},
+        Reason.INVALID_INPUT,
+        "does not fit",
+    ),
     ({"key": "a\0b"}, Reason.INVALID_INPUT, "key holds a NUL"),
     ({"key": ""}, Reason.INVALID_INPUT, "key is required"),
     ({"hint": "\0"}, Reason.INVALID_INPUT, "hint holds a NUL"),

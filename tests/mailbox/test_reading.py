@@ -142,8 +142,10 @@ async def test_a_clean_up_that_dies_halfway_leaves_the_count_exact(platform, mai
 
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(retention, step, sa.text("SELECT a_sudden_death"))
+        platform.clock.advance(days(3))
+        cleaning = platform.chore("mailbox", "retention")
         with pytest.raises((sa.exc.DBAPIError, Refusal)):
-            await platform.pass_time(days(3))
+            await cleaning.catch_up()
         halfway = await mailbox.read("a", start)
     await platform.catch_up()
     finished = await mailbox.read("a", start)

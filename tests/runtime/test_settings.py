@@ -29,6 +29,7 @@ def test_settings_are_read_as_people_type_them(monkeypatch):
     [
         ("LINGER_TOKEN_LIFETIME", "7", "has no unit"),
         ("LINGER_TOKEN_LIFETIME", "0s", "above zero"),
+        ("LINGER_TOKEN_LIFETIME", "999999999w", "100 years"),
         ("LINGER_READ_RATE", "60", "not a rate"),
         ("LINGER_TIME_ZONE", "Beijing", "not a time zone"),
         ("LINGER_MAILBOX_ADDRESS", "http://mailbox", "HOST:PORT"),
@@ -56,3 +57,10 @@ def test_the_clock_follows_the_databases():
     clock.follow(asked_us + 3600 * SECOND_US, asked_us=asked_us)
 
     assert 3600 * SECOND_US <= clock.now_us() - asked_us < 3700 * SECOND_US
+
+
+def test_a_password_with_an_at_sign_is_refused_without_showing_it():
+    with pytest.raises(SetupError, match="%40") as caught:
+        GateSettings.load(database_url="postgres://me:hun@ter2@db/shop").storage()
+
+    assert "ter2" not in str(caught.value)

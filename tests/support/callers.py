@@ -1,5 +1,7 @@
 """Owners and agents, as they reach a test platform over HTTP."""
 
+import json
+
 from tests.support.cli import Cli
 
 
@@ -36,6 +38,10 @@ class Caller:
     async def mail_types(self):
         return [event.type for event in await self.mail()]
 
+    async def notices(self):
+        """The data of all its mail, as JSON values."""
+        return [json.loads(event.data_json) for event in await self.mail()]
+
     async def items(self):
         return (await self.platform.client.mailbox.cruise(self.id)).items
 
@@ -50,6 +56,15 @@ class Agent(Caller):
     def __init__(self, owner, account_id, token):
         super().__init__(owner.platform, account_id, token)
         self.owner = owner
+
+    async def declare_autopilot(self, every):
+        await self.platform.catch_up()
+        body = {"enabled": True, "interval_seconds": int(every.total_seconds())}
+        return await self.call("PUT", "/v1/me/autopilot", body)
+
+    async def as_owner_sees(self):
+        await self.platform.catch_up()
+        return await self.owner.call("GET", f"/v1/agents/{self.id}")
 
 
 class Owner(Caller):

@@ -40,8 +40,9 @@ class Cli:
         self.home = home
         self.environment = clean_environment() | {"LINGER_HOME": str(home)}
 
-    async def spawn(self, *arguments, env=None, **options):
+    async def spawn(self, *arguments, env=None, under=(), **options):
         return await asyncio.create_subprocess_exec(
+            *under,
             PROGRAMS / "linger",
             *map(str, arguments),
             env=self.environment | (env or {}),
@@ -72,4 +73,8 @@ class Cli:
 
     def pass_time(self, duration):
         """A process's clock cannot be moved, so what it waits for is moved the other way."""
-        self.edit_spool("UPDATE events SET due_at = due_at - ?", duration.total_seconds())
+        for statement in (
+            "UPDATE events SET due_at = due_at - ?1",
+            "UPDATE memory SET json = json - ?1 WHERE name LIKE '%_until'",
+        ):
+            self.edit_spool(statement, duration.total_seconds())

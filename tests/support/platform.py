@@ -1,7 +1,7 @@
 """The real services in the test's own event loop, on real gRPC and HTTP, with a movable clock."""
 
 import itertools
-from contextlib import AsyncExitStack, contextmanager
+from contextlib import AsyncExitStack, contextmanager, suppress
 from dataclasses import dataclass
 
 import httpx
@@ -12,8 +12,11 @@ from harness.ports import free_port
 from linger_api import Client
 from linger_launcher.services import SERVICES
 from linger_runtime.clock import Clock
+from linger_runtime.refusals import Refusal
 from linger_runtime.settings import Settings
+from linger_witness import timeline
 from tests.support.callers import Owner
+from tests.support.stories import until
 
 SERVICE_TOKEN = "a-service-token-for-tests"
 
@@ -22,8 +25,12 @@ SERVICE_TOKEN = "a-service-token-for-tests"
 class Replica:
     name: str
     address: str
-    parts: object  # A gateway's parking, or another service's chores.
+    parts: object  # A gateway's Running, or another service's chores.
     stack: AsyncExitStack
+
+    @property
+    def chores(self):
+        return getattr(self.parts, "chores", self.parts)
 
 
 class Platform:
@@ -37,6 +44,7 @@ class Platform:
         self.settings = {
             "service_token": SERVICE_TOKEN,
             "public_url": self.url,
+            "report_gap": "1000d",  # Moving the clock is not an outage. Stopping a service is.
             **{f"{name}_address": address for name, address in self.addresses.items()},
             **settings,
         }
@@ -88,18 +96,42 @@ class Platform:
 
     @property
     def parking(self):
-        return next(replica.parts for replica in self.replicas if replica.name == "gateway")
+        return next(replica.parts.parking for replica in self.replicas if replica.name == "gateway")
+
+    def chore(self, service, name):
+        replica = next(replica for replica in self.replicas if replica.name == service)
+        return next(chore for chore in replica.chores if chore.name == name)
 
     async def pass_time(self, duration):
+        await self.catch_up()
         self.clock.advance(duration)
         await self.catch_up()
+
+    async def be_down(self, duration, *names):
+        """An outage of these services, or of all."""
+        names = names or tuple(SERVICES)
+        await self.catch_up()
+        await self.stop(*reversed(names))
+        await self.pass_time(duration)
+        for name in names:
+            await self.start(name)
+        await until(self._is_vouched_for)
+
+    async def _is_vouched_for(self):
+        """Connections come back by themselves, and the witness's time moves only after that."""
+        start_us = self.clock.now_us()
+        await self.catch_up()
+        with self.transaction("witness") as conn:
+            vouched = timeline.through(conn) > start_us
+        return vouched and all(chore.healthy for each in self.replicas for chore in each.chores)
 
     async def catch_up(self):
         """Have every chore do what is due, and then what that made due."""
         for _ in range(2):
-            for replica in self.replicas:
-                for chore in replica.parts if replica.name != "gateway" else ():
-                    await chore.catch_up()
+            for replica in reversed(self.replicas):
+                for chore in replica.chores:
+                    with suppress(Refusal):  # A service that it needs has been stopped.
+                        await chore.catch_up()
 
     async def add_owner(self, name="Studio", **details):
         owner_id = f"o_{next(self.numbers)}"

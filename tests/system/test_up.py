@@ -1,5 +1,6 @@
 import asyncio
 import itertools
+import json
 import os
 import signal
 import socket
@@ -11,7 +12,7 @@ import pytest
 from harness.system import System
 from linger_api import Client, Refusal, data_of
 from tests.support import main_job
-from tests.support.stories import until
+from tests.support.stories import postgres_only, until
 
 
 def survivors(processes):
@@ -97,3 +98,15 @@ def test_up_names_a_port_that_is_taken(tmp_path):
         pytest.raises(RuntimeError, match=f"Cannot listen on 127.0.0.1:{system.port}"),
     ):
         system.start()
+
+
+@postgres_only
+def test_a_later_up_keeps_the_database_and_the_operator_can_reissue_a_token(tmp_path, database_url):
+    with System(tmp_path, database_url=database_url) as system:
+        owner = system.admin("owner", "add", "Studio")
+
+    with System(tmp_path) as system:
+        system.sign_in(system.admin("owner", "token", owner["id"])["token"])
+        unknown = system.run("linger-server", "agent", "token", "nobody", "--json")
+
+    assert json.loads(unknown.stderr)["reason"] == "NOT_FOUND"

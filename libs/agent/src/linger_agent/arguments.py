@@ -1,18 +1,95 @@
-"""The command line. Each command names its function, which is imported only when it runs."""
+"""The command line. Each command is declared beside its function, with `@command`."""
 
 import argparse
-from collections.abc import Sequence
-from typing import Any, NoReturn
+import importlib
+import re
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple, NoReturn, TypeVar
 
 from linger_agent import __version__
+from linger_agent.commands import GROUPS, MODULES
 from linger_agent.durations import parse_seconds
 from linger_agent.exits import usage
+
+T = TypeVar("T")
+Function = TypeVar("Function", bound=Callable[..., Any])
+Option = tuple[str, dict[str, Any]]
 
 _EXIT_CODES = """exit codes:
    0  done; for poll, no mail        4  try later
    1  poll only: there is mail       5  refused by a rule
    2  wrong usage                   70  a fault in linger or its state folder
    3  not signed in"""
+
+
+class _Command(NamedTuple):
+    names: list[str]
+    summary: str
+    example: str
+    options: Sequence[Option]
+    function: Callable[..., Any]
+
+
+_declared: list[_Command] = []
+
+
+def command(example: str, summary: str, *options: Option) -> Callable[[Function], Function]:
+    """The example starts with the command's name."""
+    words = example.split()
+    names = words[:2] if words[0] in GROUPS else words[:1]
+
+    def declare(function: Function) -> Function:
+        _declared.append(_Command(names, summary, example, options, function))
+        return function
+
+    return declare
+
+
+def option(name: str, summary: str, **details: Any) -> Option:
+    return name, {"help": summary, **details}
+
+
+def flag(name: str, summary: str) -> Option:
+    return option(name, summary, action="store_true")
+
+
+def checked(parse: Callable[[str], T]) -> Callable[[str], T]:
+    """An option's type, from a function that raises ValueError with a message for the user."""
+
+    def convert(text: str) -> T:
+        try:
+            return parse(text)
+        except ValueError as error:
+            raise argparse.ArgumentTypeError(str(error)) from None
+
+    return convert
+
+
+duration = checked(parse_seconds)
+
+
+@checked
+def whole_seconds(text: str) -> int:
+    seconds = round(parse_seconds(text), 3)
+    if seconds % 1 or seconds >= 2**31:
+        raise ValueError(f"{text!r} is not a whole number of seconds within reason")
+    return int(seconds)
+
+
+@checked
+def count(text: str) -> int:
+    if not (text.isdecimal() and 0 < int(text) < 10**9):
+        raise ValueError(f"{text!r} is not a whole number above zero")
+    return int(text)
+
+
+@checked
+def identifier(text: str) -> str:
+    """An id, which is safe in a path. It may come as a subject, such as task/t_81."""
+    found = re.fullmatch(r"(?:[a-z]+/)?([A-Za-z0-9][A-Za-z0-9_.:@+|=-]*)", text.strip())
+    if found is None:
+        raise ValueError(f"{text!r} is not an id")
+    return found[1]
 
 
 class _Parser(argparse.ArgumentParser):
@@ -27,6 +104,8 @@ class _Parser(argparse.ArgumentParser):
         )
 
     def error(self, message: str) -> NoReturn:
+        # Cron mails what is printed, and a token may have been given as an argument.
+        message = re.sub(r"lg[ao]_[\w-]+", "a token (give it on standard input)", message)
         raise usage(f"{message}. See `{self.prog} --help`.")
 
 
@@ -38,62 +117,29 @@ def parse(words: Sequence[str]) -> argparse.Namespace:
     )
     parser.add_argument("--version", action="version", version=f"linger {__version__}")
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
-    _add_mail_commands(commands)
-    _add_account_commands(commands)
+    chosen = _first_name(words)
+    for name in [chosen] if chosen in MODULES else MODULES:
+        _add(commands, name)
     return parser.parse_args(words, argparse.Namespace(home=None, json=False))
 
 
-def _add_mail_commands(commands: Any) -> None:
-    poll = _command(commands, "poll --wait 30s", "mail:poll", "fetch mail, and print what is due")
-    poll.add_argument("--wait", type=_wait, default=0, metavar="D", help="wait for mail (0)")
-    poll.add_argument("--ack", action="store_true", help="settle events as they are printed")
-    poll.add_argument(
-        "--limit", type=_count, metavar="N", help="print at most N (100, or 1000 with --json)"
-    )
-
-    _command(commands, "inbox", "mail:inbox", "show what is in hand, changing nothing")
-
-    ack = _command(commands, "ack 41 42", "mail:ack", "settle events, so that they do not return")
-    ack.add_argument("ids", nargs="*", metavar="ID", help="an event's id or uid")
-    ack.add_argument("--all", action="store_true", help="all that has been handed over")
-
-    history = _command(commands, "history --state dead", "mail:history", "show the latest events")
-    history.add_argument("--limit", type=_count, default=20, metavar="N", help="how many (20)")
-    history.add_argument("--state", choices=["in_hand", "settled", "dead"], help="only these")
+def _first_name(words: Sequence[str]) -> str:
+    for before, word in zip(["", *words], words, strict=False):
+        if before != "--home" and not word.startswith("-"):
+            return word
+    return ""
 
 
-def _add_account_commands(commands: Any) -> None:
-    example = "login https://linger.example.com < token.txt"
-    login = _command(commands, example, "login:login", "sign in, with a token from standard input")
-    login.add_argument("url", metavar="URL", help="the gateway's address")
-    login.add_argument("--replace", action="store_true", help="switch this folder's identity")
-
-    _command(commands, "status", "account:status", "show who is signed in, and how things stand")
-    _command(commands, "cruise", "account:cruise", "list the open items")
-
-    example = "profile --skills logo,poster --min-price 60"
-    profile = _command(commands, example, "account:profile", "show or set which tasks reach you")
-    profile.add_argument("--skills", action="append", metavar="A,B", help="'' means every skill")
-    profile.add_argument("--min-price", metavar="AMOUNT", help="0 means any price")
-
-
-def _command(commands: Any, example: str, target: str, summary: str) -> argparse.ArgumentParser:
-    parser: argparse.ArgumentParser = commands.add_parser(
-        example.split()[0], help=summary, description=summary, epilog=f"example: linger {example}"
-    )
-    parser.set_defaults(command=target)
-    return parser
-
-
-def _wait(text: str) -> float:
-    try:
-        # A bare number is seconds, as it is over HTTP.
-        return parse_seconds(f"{text}s" if text.replace(".", "").isdecimal() else text)
-    except ValueError as error:
-        raise argparse.ArgumentTypeError(str(error)) from None
-
-
-def _count(text: str) -> int:
-    if not (text.isdecimal() and 0 < int(text) < 10**9):
-        raise argparse.ArgumentTypeError(f"{text!r} is not a whole number above zero")
-    return int(text)
+def _add(commands: Any, name: str) -> None:
+    importlib.import_module(f"linger_agent.commands.{MODULES[name]}")
+    if name in GROUPS:
+        group = commands.add_parser(name, help=GROUPS[name], description=GROUPS[name])
+        commands = group.add_subparsers(required=True, metavar="COMMAND")
+    for names, summary, example, options, function in _declared:
+        if names[0] == name:
+            parser = commands.add_parser(
+                names[-1], help=summary, description=summary, epilog=f"example: linger {example}"
+            )
+            parser.set_defaults(command=function)
+            for option_name, details in options:
+                parser.add_argument(option_name, **details)

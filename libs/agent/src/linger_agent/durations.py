@@ -38,4 +38,4 @@ def describe(seconds: float) -> str:
     for size, unit in ((86400, "days"), (3600, "hours"), (60, "minutes")):
         if seconds >= 2 * size:
             return f"{round(seconds / size)} {unit}"
-    return "1 second" if seconds < 1.5 else f"{round(seconds)} seconds"
+    return "1 second" if 0 < seconds < 1.5 else f"{round(seconds)} seconds"

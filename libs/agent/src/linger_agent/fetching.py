@@ -2,15 +2,15 @@
 
 import os
 import time
-from datetime import UTC, datetime
 from typing import Any
 from urllib.parse import urlencode
 
-from linger_agent import transport
+from linger_agent import times, transport
 from linger_agent.exits import Failure
 from linger_agent.session import Session
 from linger_agent.spool import Event, Spool
 
+_FIRST_CURSOR = "0"  # Unlike none at all, it reports mail that expired before the first poll.
 _MAX_WAIT_S = 30
 _PAGE = 1000
 # A deeper backlog is left to the next poll, so that this one stays within its rate limit.
@@ -64,7 +64,7 @@ def _raise_doubt(spool: Spool) -> None:
 def _drain(session: Session, wait_s: float) -> bool:
     """Whether the spool has reached the end of the mailbox."""
     for _ in range(_MAX_PAGES):
-        cursor = session.spool.recall("cursor", "")
+        cursor = session.spool.recall("cursor", _FIRST_CURSOR)
         query = urlencode({"cursor": cursor, "wait": f"{wait_s:.3f}", "limit": _PAGE})
         page = session.call("GET", f"/v1/events?{query}", wait_s=wait_s)
         if not (isinstance(page.get("events"), list) and isinstance(page.get("cursor"), str)):
@@ -80,7 +80,7 @@ def _drain(session: Session, wait_s: float) -> bool:
 def _store(spool: Spool, read_from: str, page: dict[str, Any]) -> bool:
     """False if an overlapping poll moved the cursor first, so that this page is stale."""
     with spool.transaction():
-        current = spool.recall("cursor", "")
+        current = spool.recall("cursor", _FIRST_CURSOR)
         if current != read_from:
             return bool(current == page["cursor"])
         spool.add(page["events"], time.time())
@@ -127,7 +127,7 @@ def _reconciled(data: dict[str, Any], subject: str) -> Event:
         "id": None,
         "uid": os.urandom(16).hex(),
         "type": "mailbox.reconciled",
-        "time": f"{datetime.now(UTC):%Y-%m-%dT%H:%M:%SZ}",
+        "time": times.stamp(time.time()),
         "subject": subject,
         "source": "linger",
         "authority": "local",

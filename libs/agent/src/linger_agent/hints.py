@@ -55,7 +55,10 @@ _UNKNOWN = Hint("Deal with it as your standing instructions say.")
 def hint_for(event: Event) -> Hint:
     if event.get("hint"):
         return Hint(event["hint"])
-    advice, command = HINTS.get(event["type"], _UNKNOWN)
+    kind = event["type"]
+    if kind == "task.deadline_warning" and event["data"].get("state") == "selected":
+        kind = "task.selected"  # The deadline is for accepting.
+    advice, command = HINTS.get(kind, _UNKNOWN)
     return Hint(advice, command.format(task=_task_id(event)))
 
 

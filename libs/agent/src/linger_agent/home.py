@@ -2,6 +2,7 @@
 
 import json
 import os
+import shlex
 from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import NamedTuple
@@ -23,12 +24,19 @@ class Credentials(NamedTuple):
 
 class Home:
     def __init__(self, chosen: str | None) -> None:
-        self.path = Path(chosen or os.environ.get("LINGER_HOME") or "~/.linger").expanduser()
+        self._chosen = chosen or os.environ.get("LINGER_HOME")
+        self.path = Path(self._chosen or "~/.linger").expanduser().absolute()
         self._credentials = self.path / "credentials.json"
 
     @property
     def is_default(self) -> bool:
         return self.path.resolve() == Path("~/.linger").expanduser().resolve()
+
+    def command(self, words: str) -> str:
+        """A line that reaches this same folder, even from a shell without our environment."""
+        return f"linger {words}" + (
+            f" --home {shlex.quote(str(self.path))}" if self._chosen else ""
+        )
 
     def lock(self, name: str) -> AbstractContextManager[None]:
         return files.locked(self.path / f"{name}.lock")

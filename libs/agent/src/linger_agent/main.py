@@ -1,6 +1,7 @@
 """The entry point. Python exits 1 on an uncaught exception, which here would mean mail."""
 
 import sys
+from itertools import takewhile
 
 from linger_agent import output
 from linger_agent.exits import Exit, Failure
@@ -21,26 +22,21 @@ def main() -> int:
 
 
 def _run() -> Exit:
-    import importlib
     import sqlite3
 
     from linger_agent.arguments import parse
     from linger_agent.home import Home
 
     arguments = parse(sys.argv[1:])
-    module, _, function = arguments.command.partition(":")
-    command = getattr(importlib.import_module(f"linger_agent.commands.{module}"), function)
     home = Home(arguments.home)
     try:
-        return command(home, arguments) or Exit.DONE
+        return arguments.command(home, arguments) or Exit.DONE
     except (OSError, sqlite3.DatabaseError) as error:
         detail = f"Cannot use the state folder {home.path}: {error}."
         raise Failure(Exit.FAULT, "STATE_UNUSABLE", detail) from None
 
 
 def _report(failure: Failure) -> Exit:
-    if "--json" in sys.argv:
-        output.warn(output.as_json({"reason": failure.reason, "detail": failure.detail}))
-    else:
-        output.warn(f"linger: {failure.detail}")
+    in_json = "--json" in takewhile("--".__ne__, sys.argv)
+    output.warn_of("linger", failure.reason, failure.detail, in_json=in_json)
     return failure.code

@@ -3,6 +3,7 @@
 import json
 import os
 import re
+from argparse import Namespace
 from contextlib import suppress
 
 from linger_agent.exits import Exit, Failure
@@ -27,9 +28,18 @@ def show(*lines: str) -> None:
         raise Failure(Exit.FAULT, "OUTPUT_FAILED", detail) from None
 
 
+def answer(arguments: Namespace, value: object, *lines: str) -> None:
+    """Show the value under --json, and else the lines."""
+    show(*[as_json(value)] if arguments.json else lines)
+
+
 def warn(*lines: str) -> None:
     with suppress(OSError):
         _write(2, lines)
+
+
+def warn_of(program: str, reason: str, detail: str, *, in_json: bool) -> None:
+    warn(as_json({"reason": reason, "detail": detail}) if in_json else f"{program}: {detail}")
 
 
 def _write(fd: int, lines: tuple[str, ...]) -> None:

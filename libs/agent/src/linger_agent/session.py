@@ -2,10 +2,10 @@
 
 import time
 from contextlib import suppress
-from datetime import datetime
 from typing import Any
+from urllib.parse import urlencode
 
-from linger_agent import transport
+from linger_agent import times, transport
 from linger_agent.durations import describe
 from linger_agent.exits import Exit, Failure
 from linger_agent.home import Credentials, Home
@@ -35,6 +35,22 @@ class Session:
             with suppress(Failure):  # The token has as long again to live: a later call will do.
                 self._renew()
         return answer
+
+    def pages(self, path: str, name: str) -> list[dict[str, Any]]:
+        """Every item of a listing whose pages hold them under `name`."""
+        items: list[dict[str, Any]] = []
+        cursor = ""
+        while cursor is not None:
+            page = self.call("GET", f"{path}?{urlencode({'cursor': cursor, 'limit': 1000})}")
+            items += page[name]
+            cursor = page["cursor"]
+        return items
+
+    def end_busy(self) -> None:
+        if self.spool.recall("busy_until", 0) > time.time():
+            self.spool.stand_still(time.time(), until=time.time())
+            with suppress(Failure):  # Then the witness only waits as long as it was told to.
+                self.call("DELETE", "/v1/me/busy")
 
     def _request(self, method: str, path: str, body: object, wait_s: float) -> dict[str, Any]:
         hold_s = self.spool.recall("hold_until", 0) - time.time()
@@ -73,4 +89,4 @@ class Session:
 
 
 def _renewal_is_due(credentials: Credentials) -> bool:
-    return datetime.fromisoformat(credentials.token_renew_time).timestamp() <= time.time()
+    return times.moment_of(credentials.token_renew_time) <= time.time()

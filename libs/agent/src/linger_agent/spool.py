@@ -116,11 +116,23 @@ class Spool:
     def note_handed_over(self, events: Sequence[Event], now: float, first_delay_s: float) -> None:
         """Each further wait is twice the one before."""
         with self.transaction():
+            start = max(now, self.recall("busy_until", 0))
             self._db.executemany(
                 "UPDATE events SET due_at = ? + ? * (1 << attempts), attempts = attempts + 1"
                 " WHERE uid = ?",
-                [(now, first_delay_s, event["uid"]) for event in events],
+                [(start, first_delay_s, event["uid"]) for event in events],
             )
+
+    def stand_still(self, now: float, *, until: float) -> None:
+        """Stop the clock of what was handed over. It replaces any earlier stop."""
+        with self.transaction():
+            stopped_until = max(now, self.recall("busy_until", 0))
+            self._db.execute(
+                f"UPDATE events SET due_at = ?2 + max(0, due_at - ?1) WHERE {_IN_HAND}"
+                " AND attempts > 0",
+                [stopped_until, until],
+            )
+            self.remember(busy_until=until)
 
     def bury_exhausted(self, now: float) -> None:
         """Events whose last hand-over has also gone unanswered become dead letters."""

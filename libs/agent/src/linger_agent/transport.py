@@ -4,7 +4,7 @@ import json
 import threading
 import time
 import urllib.request
-from http.client import HTTPException, HTTPResponse
+from http.client import BadStatusLine, HTTPException, HTTPResponse
 from typing import Any
 from urllib.parse import urlsplit
 
@@ -68,6 +68,8 @@ def _exchange(
     result = outcome[0] if outcome else TimeoutError(f"no answer within {timeout_s:.0f} s")
     if isinstance(result, OSError | HTTPException):
         cause = getattr(result, "reason", result)
+        if type(result) is BadStatusLine or "WRONG_VERSION_NUMBER" in str(cause):
+            raise not_linger(url, f"something other than {urlsplit(url).scheme.upper()}")
         raise Failure(
             Exit.TRY_LATER, "UNREACHABLE", f"Cannot reach {url}: {cause}. Try again later."
         )

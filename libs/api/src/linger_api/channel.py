@@ -81,19 +81,27 @@ class Channel:
             call.cancel()
 
     def batched(
-        self, rpc: "grpc.aio.UnaryUnaryMultiCallable[Request, Any]", request_type: type[Request]
+        self,
+        rpc: "grpc.aio.UnaryUnaryMultiCallable[Request, Any]",
+        request_type: type[Request],
+        *,
+        raising: bool = True,
     ) -> Batched[Any, Any]:
         """For an RPC whose request is one list, and whose response is a list of `results`."""
         [field] = request_type.DESCRIPTOR.fields
 
         async def send(items: list[Any]) -> list[Any]:
             results = (await self.call(rpc, request_type(**{field.name: items}))).results
+            if not raising:
+                return list(results)
             return [Refusal.from_proto(r.refusal) if r.HasField("refusal") else r for r in results]
 
         weigh: Callable[[Any], int] = methodcaller("ByteSize") if field.message_type else len
-        return Batcher(
+        submit = Batcher(
             send, peer=self._peer, timeout_s=self._timeout_s, max_queued=_MAX_QUEUED, weigh=weigh
         ).submit
+        # Text that cannot be sent must fail its own caller, and not a shared batch.
+        return submit if field.message_type else lambda text: submit(text.encode())
 
     async def is_serving(self) -> bool:
         stub: Any = health_pb2_grpc.HealthStub(self.grpc)

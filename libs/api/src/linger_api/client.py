@@ -7,7 +7,10 @@ from typing import Self
 from linger_api.channel import Channel
 from linger_api.gate import GateClient
 from linger_api.mailbox import MailboxClient
+from linger_api.witness import WitnessClient
 from linger_runtime.settings import Settings
+
+SERVICES = ("mailbox", "gate", "witness")
 
 
 class Client:
@@ -17,7 +20,7 @@ class Client:
     addresses and the token come from LINGER_* variables, else from `linger-server up`.
 
     Every call ends within `timeout_s`, and is repeated meanwhile (or for `retry_for_s`) if a
-    service is down. Whatever goes wrong is raised as a `Refusal`.
+    service is down. A call that is refused or gets no answer raises `Refusal`.
     """
 
     def __init__(
@@ -30,18 +33,19 @@ class Client:
     ) -> None:
         settings = settings or Settings.load()
         token = settings.service_token.get_secret_value()
-        addresses = {"mailbox": settings.mailbox_address, "gate": settings.gate_address}
+        addresses = {name: getattr(settings, f"{name}_address") for name in SERVICES}
         self._channels = {
             name: Channel(name, address, token, timeout_s=timeout_s, retry_for_s=retry_for_s)
             for name, address in addresses.items()
         }
         self.mailbox = MailboxClient(self._channels["mailbox"], source)
         self.gate = GateClient(self._channels["gate"])
+        self.witness = WitnessClient(self._channels["witness"])
 
-    async def health(self) -> dict[str, bool]:
-        """Whether each service is ready."""
-        answers = await asyncio.gather(*(c.is_serving() for c in self._channels.values()))
-        return dict(zip(self._channels, answers, strict=True))
+    async def not_ready(self, *services: str) -> list[str]:
+        """Those of the named services that are down or unhealthy."""
+        answers = await asyncio.gather(*(self._channels[name].is_serving() for name in services))
+        return [name for name, ready in zip(services, answers, strict=True) if not ready]
 
     async def close(self) -> None:
         await asyncio.gather(*(channel.grpc.close(None) for channel in self._channels.values()))

@@ -39,6 +39,11 @@ EVENT_TYPES: dict[str, EventType] = {
     for module in (tasks_pb2, notices_pb2, messages_pb2, local_pb2)
     for event_type in map(_declared, module.DESCRIPTOR.message_types_by_name.values())
 }
+NOTICE_TYPES = frozenset(
+    name
+    for name, each in EVENT_TYPES.items()
+    if each.message.DESCRIPTOR.file is notices_pb2.DESCRIPTOR
+)
 _NAMES = {event_type.message: name for name, event_type in EVENT_TYPES.items()}
 
 

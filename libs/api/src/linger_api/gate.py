@@ -1,11 +1,13 @@
 """The gate service, one item at a time. Concurrent calls share RPCs by themselves."""
 
-from collections.abc import Awaitable, Iterable
+from collections.abc import Iterable
 
 from linger.gate.v1 import gate_pb2 as pb
 from linger.gate.v1.gate_pb2_grpc import GateServiceStub
 from linger_api.channel import Batched, Channel
 from linger_api.mailbox import listed
+from linger_runtime.fields import not_found
+from linger_runtime.refusals import Reason, Refusal
 
 
 class GateClient:
@@ -18,8 +20,12 @@ class GateClient:
         self._register_agent: Batched[pb.NewAgent, pb.RegisterResult] = channel.batched(
             stub.RegisterAgents, pb.RegisterAgentsRequest
         )
-        self._authenticate: Batched[pb.Attempt, pb.AuthenticateResult] = channel.batched(
-            stub.Authenticate, pb.AuthenticateRequest
+        self._get_account: Batched[str, pb.AccountResult] = channel.batched(
+            stub.GetAccounts, pb.GetAccountsRequest
+        )
+        # Its refusal is returned and not raised, since a rate-limited caller is still known.
+        self.attempt: Batched[pb.Attempt, pb.AuthenticateResult] = channel.batched(
+            stub.Authenticate, pb.AuthenticateRequest, raising=False
         )
 
     async def register_owner(
@@ -49,19 +55,33 @@ class GateClient:
         return await self._register_agent(agent)
 
     async def get_account(self, account_id: str) -> pb.Account:
-        request = pb.GetAccountRequest(account_id=account_id)
-        return (await self._channel.call(self._stub.GetAccount, request)).account
+        return (await self._get_account(account_id)).account
 
-    def authenticate(
-        self,
-        token: str,
-        quota: pb.Quota.ValueType = pb.QUOTA_UNSPECIFIED,
-        *,
-        describe_token: bool = False,
-    ) -> Awaitable[pb.AuthenticateResult]:
+    async def get_agent(self, agent_id: str, *, owner_id: str) -> pb.Account:
+        """Another owner's agent is refused exactly as one that does not exist."""
+        try:
+            account = await self.get_account(agent_id)
+            if account.owner_id == owner_id:
+                return account
+        except Refusal as refusal:
+            if refusal.reason != Reason.NOT_FOUND:
+                raise
+        raise not_found("agent", agent_id)
+
+    async def list_agents(
+        self, owner_id: str, cursor: str = "", limit: int = 0
+    ) -> pb.ListAgentsResponse:
+        request = pb.ListAgentsRequest(owner_id=owner_id, cursor=cursor, limit=limit)
+        return await self._channel.call(self._stub.ListAgents, request)
+
+    async def authenticate(
+        self, token: str, quota: pb.Quota.ValueType = pb.QUOTA_UNSPECIFIED
+    ) -> pb.AuthenticateResult:
         """Say whose token this is, and charge the call to `quota`."""
-        attempt = pb.Attempt(token=token, quota=quota, describe_token=describe_token)
-        return self._authenticate(attempt)
+        result = await self.attempt(pb.Attempt(token=token, quota=quota))
+        if result.HasField("refusal"):
+            raise Refusal.from_proto(result.refusal)
+        return result
 
     async def renew_token(self, token: str) -> pb.IssuedToken:
         request = pb.RenewTokenRequest(token=token)

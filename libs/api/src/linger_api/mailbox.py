@@ -84,7 +84,6 @@ class MailboxClient:
 
     def cruise(self, mailbox_id: str) -> Awaitable[pb.CruiseResult]:
         """The open items, with a cursor from which reading misses nothing."""
-        mailbox_id.encode()  # Text that cannot be sent must fail here, not in a shared batch.
         return self._cruise(mailbox_id)
 
     async def create_for_service(self, name: str) -> str:
@@ -115,6 +114,14 @@ class MailboxClient:
     def watch_moves(self) -> AsyncIterator[pb.WatchMovesResponse]:
         """Hints on which mailboxes to read again, until the replica stops."""
         return self._channel.stream(self._stub.WatchMoves, pb.WatchMovesRequest())
+
+
+def publication(source: str, data: Message | None, **fields: Any) -> pb.Publication:
+    """For an outbox. With no `data` there is no event, and only items change."""
+    if data is not None:
+        fields["type"] = event_data.type_of(data)
+        fields["data_json"] = msgspec.json.encode(event_data.to_plain(data)).decode()
+    return pb.Publication(source=source, **fields)
 
 
 def audience(skills: str | Iterable[str], price: Amount | None) -> pb.Audience:

@@ -3,9 +3,13 @@
 from collections.abc import Awaitable, Callable, Sequence
 from typing import TypeVar
 
+import structlog
+
 from linger_runtime import fields
 from linger_runtime.batcher import MAX_BATCH_ITEMS
-from linger_runtime.refusals import Refusal
+from linger_runtime.refusals import FAULT, Refusal
+
+log = structlog.get_logger()
 
 Item = TypeVar("Item")
 Checked = TypeVar("Checked")
@@ -30,6 +34,9 @@ async def answer_each(
             good.append(check(item))
         except Refusal as refusal:
             refused[place] = refusal
+        except Exception:
+            log.exception("checking an item failed")
+            refused[place] = FAULT
     outcomes = list(await work(good)) if good else []
     for place, early in refused.items():
         outcomes.insert(place, early)

@@ -3,7 +3,7 @@
 import asyncio
 import time
 from collections.abc import AsyncIterator, Awaitable, Callable, Coroutine
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, suppress
 
 import structlog
 
@@ -23,6 +23,7 @@ class Chore:
         self._run_once = run_once
         self._every_s = every_s
         self._turn = asyncio.Lock()
+        self._woken = asyncio.Event()
         self._failing = False
         self._progress_at = time.monotonic()
 
@@ -30,6 +31,10 @@ class Chore:
     def healthy(self) -> bool:
         stuck = time.monotonic() - self._progress_at > self._every_s + _PATIENCE_S
         return not (self._failing or stuck)
+
+    def wake(self) -> None:
+        """Cut the rest short: there is work."""
+        self._woken.set()
 
     async def catch_up(self) -> None:
         """Do all that is due now."""
@@ -54,7 +59,10 @@ class Chore:
                 if self._failing:
                     log.info("chore recovered", chore=self.name)
                 self._failing = False
-            await asyncio.sleep(self._every_s)
+            with suppress(TimeoutError):
+                async with asyncio.timeout(self._every_s):
+                    await self._woken.wait()
+            self._woken.clear()
 
 
 @asynccontextmanager

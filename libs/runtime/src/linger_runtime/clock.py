@@ -40,3 +40,7 @@ def microseconds(duration: timedelta) -> int:
 def timestamp(time_us: int) -> Timestamp:
     seconds, rest_us = divmod(time_us, SECOND_US)
     return Timestamp(seconds=seconds, nanos=rest_us * 1000)
+
+
+def maybe_timestamp(time_us: int | None) -> Timestamp | None:
+    return None if time_us is None else timestamp(time_us)

@@ -59,12 +59,15 @@ class StorageSettings(Settings):
 def _parse_url(url: SecretStr, setting: str) -> sa.URL:
     try:
         parsed = sa.make_url(url.get_secret_value().strip())
-        if parsed.get_backend_name() in ("postgres", "postgresql"):
+        # An @ in a password would leave the rest of it in the host's name, and so in messages.
+        split_badly = "@" in f"{parsed.host}{parsed.database}"
+        if parsed.get_backend_name() in ("postgres", "postgresql") and not split_badly:
             return parsed
     except (sa.exc.ArgumentError, ValueError):
         pass
     raise SetupError(
-        f"{setting} must look like postgresql://USER:PASSWORD@HOST:PORT/NAME. "
+        f"{setting} must look like postgresql://USER:PASSWORD@HOST:PORT/NAME, with any @ in the "
+        "password written as %40. "
         "Leave it out for SQLite, whose files go in LINGER_DATA."
     )
 

@@ -156,6 +156,7 @@ def rows(name: str, /, **columns: TypeEngine[Any] | type[TypeEngine[Any]]) -> sa
     """A table whose rows arrive as the one parameter `name`: a list of tuples.
 
     A statement that uses it is compiled once, and makes one round trip for any number of rows.
+    Bytes arrive as base64 text.
     """
     elements = _Elements(sa.bindparam(name, type_=_Json())).table_valued("value", name="element")
     cells = (
@@ -173,6 +174,13 @@ def insert_from(table: sa.Table) -> postgresql.Insert:
     source = rows("rows", **{column.name: column.type for column in table.c})
     # Without a WHERE, SQLite would read ON CONFLICT as the condition of a join.
     return postgresql.insert(table).from_select(table.c.keys(), sa.select(source).where(sa.true()))
+
+
+def upsert_from(table: sa.Table) -> postgresql.Insert:
+    """As `insert_from`, replacing rows that exist. No key may come twice."""
+    insert = insert_from(table)
+    others = {c.name: insert.excluded[c.name] for c in table.c if not c.primary_key}
+    return insert.on_conflict_do_update(index_elements=table.primary_key, set_=others)
 
 
 class greatest(FunctionElement[int]):  # noqa: N801

@@ -2,17 +2,18 @@
 
 import re
 import reprlib
-from collections.abc import Sized
+from collections.abc import Callable, Sized
 from typing import TypeVar
 
+from linger_agent.durations import describe
+from linger_agent.zones import zone_named
 from linger_runtime.refusals import Reason, Refusal
-from linger_runtime.zones import zone_named
 
 SizedT = TypeVar("SizedT", bound=Sized)
 
 SERVICE_PREFIX = "service/"
 
-_ID = re.compile(r"[A-Za-z0-9][A-Za-z0-9_.:@+|=-]{0,127}")
+is_identifier = re.compile(r"[A-Za-z0-9][A-Za-z0-9_.:@+|=-]{0,127}").fullmatch
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029]")
 
 _shortener = reprlib.Repr()
@@ -28,8 +29,12 @@ def invalid(detail: str) -> Refusal:
     return Refusal(Reason.INVALID_INPUT, detail)
 
 
+def not_found(kind: str, wanted_id: str) -> Refusal:
+    return Refusal(Reason.NOT_FOUND, f"There is no {kind} {quote(wanted_id)}. Check the id.")
+
+
 def identifier(value: str, field: str) -> str:
-    if _ID.fullmatch(value):
+    if is_identifier(value):
         return value
     text(value, field, 128, required=True)
     raise invalid(
@@ -54,6 +59,11 @@ def text(value: str, field: str, longest: int, *, required: bool = False) -> str
     return value
 
 
+def message(value: str, field: str = "text", *, required: bool = False) -> str:
+    """Text for an event, whose 64 KiB it fits even if every character has to be escaped."""
+    return text(value if value.strip() else "", field, 10_000, required=required)
+
+
 def line(value: str, field: str, longest: int, *, required: bool = False) -> str:
     if found := _CONTROL.search(text(value, field, longest, required=required)):
         raise invalid(f"{field} holds the control character {found[0]!r}. Remove it.")
@@ -72,8 +82,30 @@ def bounded(items: SizedT, field: str, most: int) -> SizedT:
     return items
 
 
-def time_zone(value: str, field: str) -> str:
+def seconds(value: int, field: str, least: int, most: int) -> int:
+    if not least <= value <= most:
+        raise invalid(f"{field} is {value}, but must be from {least} to {most} ({describe(most)}).")
+    return value
+
+
+def page(cursor: str, limit: int) -> tuple[str, int]:
+    """The cursor and the size of one page of a listing."""
+    return text(cursor, "cursor", 256), page_size(limit)
+
+
+def page_size(limit: int) -> int:
+    if limit < 0:
+        raise invalid(f"limit is {limit}, but may not be negative.")
+    return min(limit or 100, 1000)
+
+
+def parsed(parse: Callable[[str], str], value: str, field: str) -> str:
+    """`parse` raises ValueError with a message for the user."""
     try:
-        return zone_named(value)
+        return parse(value)
     except ValueError as error:
         raise invalid(f"{field}: {error}.") from None
+
+
+def time_zone(value: str, field: str) -> str:
+    return parsed(zone_named, value, field)

@@ -5,6 +5,7 @@ idempotent. Only the oldest message of a subject is ever sent, which keeps each 
 """
 
 import asyncio
+import base64
 from collections.abc import Awaitable, Callable, Collection, Iterable, Sequence
 from pathlib import Path
 from typing import NamedTuple, TypeVar
@@ -14,7 +15,7 @@ import structlog
 from google.protobuf.message import Message
 
 from linger_runtime.chores import Chore
-from linger_runtime.clock import SECOND_US
+from linger_runtime.clock import DAY_US, SECOND_US
 from linger_runtime.database import Database
 from linger_runtime.dialects import KEY, SERIAL, rows
 from linger_runtime.refusals import STATUSES, Reason, Refusal
@@ -37,7 +38,7 @@ outbox = sa.Table(
     sa.Column("id", SERIAL),
     sa.Column("subject", KEY, nullable=False),
     sa.Column("kind", sa.Text, nullable=False),  # The full name of the payload's message.
-    sa.Column("payload", sa.LargeBinary, nullable=False),
+    sa.Column("payload", sa.Text, nullable=False),  # In base64.
     sa.Column("create_us", sa.BigInteger, nullable=False),
     sa.Column("due_us", sa.BigInteger),  # NULL once parked: refused for good, and kept to be seen.
     sa.Column("attempts", sa.Integer, nullable=False),
@@ -52,12 +53,20 @@ class _Entry(NamedTuple):
     id: int
     subject: str
     kind: str
-    payload: bytes
+    payload: str
+    create_us: int
     attempts: int
 
 
 _Failure = tuple[int, int | None, str]  # The id, when to try again, and the cause.
 
+_now = sa.bindparam("now_us", type_=sa.BigInteger)
+_ADD = sa.insert(outbox).from_select(
+    ["subject", "kind", "payload", "create_us", "due_us", "attempts"],
+    sa.select(
+        rows("messages", subject=KEY, kind=sa.Text, payload=sa.Text), _now, _now, sa.literal(0)
+    ),
+)
 _earlier = outbox.alias("earlier")
 _FIRST_IN_LINE = sa.select(*(outbox.c[name] for name in _Entry._fields)).where(
     outbox.c.due_us.is_not(None),
@@ -71,7 +80,7 @@ _FIRST_OF_SUBJECTS = _FIRST_IN_LINE.where(
     outbox.c.subject.in_(sa.select(rows("subjects", subject=KEY)))
 )
 _FIRST_AND_DUE = (
-    _FIRST_IN_LINE.where(outbox.c.due_us <= sa.bindparam("now_us"))
+    _FIRST_IN_LINE.where(outbox.c.due_us <= _now)
     .order_by(outbox.c.due_us)
     .limit(BATCH)
     .with_for_update(skip_locked=True, of=outbox)
@@ -89,14 +98,9 @@ _POSTPONE = (
 
 def add(conn: sa.Connection, messages: Iterable[tuple[str, Message]], now_us: int) -> None:
     """Queue (subject, message) pairs. Hold each subject's lock, so that ids follow commit order."""
-    common = {"create_us": now_us, "due_us": now_us, "attempts": 0}
-    values = [
-        {"subject": subject, "kind": m.DESCRIPTOR.full_name, "payload": m.SerializeToString()}
-        | common
-        for subject, m in messages
-    ]
+    values = [(subject, m.DESCRIPTOR.full_name, m.SerializeToString()) for subject, m in messages]
     if values:
-        conn.execute(sa.insert(outbox), values)
+        conn.execute(_ADD, {"messages": values, "now_us": now_us})
 
 
 class Outbox:
@@ -132,7 +136,7 @@ class Outbox:
         for entry, error in zip(entries, errors, strict=True):
             if error is None:
                 sent.append((entry.id,))
-            elif _is_final(error):
+            elif _is_final(error, now_us - entry.create_us):
                 log.error("outbox message parked", subject=entry.subject, cause=str(error))
                 failures.append((entry.id, None, str(error)))
             else:
@@ -147,13 +151,15 @@ class Outbox:
         if entry.kind not in self._senders:  # A newer replica wrote it, and will send it.
             return Refusal(Reason.UNAVAILABLE, f"This replica cannot send {entry.kind}.")
         try:
-            await self._senders[entry.kind](entry.payload)
+            await self._senders[entry.kind](base64.b64decode(entry.payload))
         except Refusal as refusal:
             return refusal
         return None
 
 
-def _is_final(refusal: Refusal) -> bool:
+def _is_final(refusal: Refusal, age_us: int) -> bool:
+    if refusal.reason == Reason.MAILBOX_NOT_FOUND:
+        return age_us > DAY_US  # Its making may be waiting in the gate's outbox.
     # A fault or a wrong service token can be mended, and then the message must still arrive.
     return not refusal.temporary and STATUSES[refusal.reason][1] < 500
 

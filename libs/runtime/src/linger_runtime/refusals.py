@@ -41,6 +41,7 @@ class Reason(StrEnum):
     UNAVAILABLE = auto()
     INTERNAL = auto()
     SERVICE_TOKEN_INVALID = auto()
+    CHECK_LIMIT_REACHED = auto()
 
     @classmethod
     def _missing_(cls, value: object) -> "Reason":
@@ -70,6 +71,7 @@ STATUSES: dict[Reason, tuple[StatusCode, int]] = {
     Reason.INTERNAL: (StatusCode.INTERNAL, 500),
     # An agent that meets this one has done nothing wrong: the gateway is set up badly.
     Reason.SERVICE_TOKEN_INVALID: (StatusCode.UNAUTHENTICATED, 503),
+    Reason.CHECK_LIMIT_REACHED: (StatusCode.FAILED_PRECONDITION, 409),
 }
 
 
@@ -131,3 +133,6 @@ class Refusal(Exception):
                 return cls(Reason.INTERNAL, f"The call to {peer} failed: {cause}")
             case _:
                 return cls(Reason.UNAVAILABLE, f"No answer from {peer}: {cause}")
+
+
+FAULT = Refusal(Reason.INTERNAL, "A fault in Linger. The operator's log has the cause.")

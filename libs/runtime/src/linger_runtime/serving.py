@@ -14,7 +14,7 @@ from grpc_reflection.v1alpha import reflection
 
 from linger_runtime.batcher import MAX_REQUEST_BYTES
 from linger_runtime.chores import Chore, in_background
-from linger_runtime.refusals import Reason, Refusal
+from linger_runtime.refusals import FAULT, Reason, Refusal
 from linger_runtime.settings import Settings, SetupError
 
 log = structlog.get_logger()
@@ -132,6 +132,6 @@ def _with_statuses(behaviour: Callable[..., Any], method: str) -> Callable[..., 
             raise
         except Exception:
             log.exception("call failed", method=method)
-            await Refusal(Reason.INTERNAL, "A fault in Linger. See the log.").abort(context)
+            await FAULT.abort(context)
 
     return call

@@ -28,8 +28,11 @@ def connection_file() -> Path:
 
 
 def _duration(value: object) -> object:
-    duration = timedelta(seconds=parse_seconds(value)) if isinstance(value, str) else value
-    if isinstance(duration, timedelta) and not timedelta(0) < duration <= timedelta(days=36_500):
+    longest_s = 36_500 * 86_400
+    duration = value
+    if isinstance(value, str):
+        duration = timedelta(seconds=min(parse_seconds(value), longest_s + 1))
+    if isinstance(duration, timedelta) and not 0 < duration.total_seconds() <= longest_s:
         raise ValueError("must be above zero and at most 100 years")
     return duration
 
@@ -78,6 +81,7 @@ class Settings(BaseSettings):
     service_token: Annotated[SecretStr, AfterValidator(_token)]
     mailbox_address: Address = "127.0.0.1:8751"
     gate_address: Address = "127.0.0.1:8752"
+    witness_address: Address = "127.0.0.1:8753"
     public_url: Annotated[str, AfterValidator(_url)] = "http://127.0.0.1:8750"
     currency: Annotated[str, AfterValidator(_currency)] = "CNY"
     log_level: LogLevel = "info"

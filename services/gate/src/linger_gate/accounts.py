@@ -5,26 +5,30 @@ from typing import Any
 
 import sqlalchemy as sa
 
-from linger.gate.v1.gate_pb2 import Account
+from linger.gate.v1.gate_pb2 import Account, AccountResult, ListAgentsResponse
 from linger_gate.tables import accounts
 from linger_runtime.clock import timestamp
 from linger_runtime.dialects import KEY, rows
-from linger_runtime.fields import quote
-from linger_runtime.refusals import Reason, Refusal
+from linger_runtime.fields import not_found
+from linger_runtime.refusals import Refusal
 
 FIND = sa.select(accounts).where(accounts.c.id.in_(sa.select(rows("ids", id=KEY))))
 _LOCK = FIND.order_by(accounts.c.id).with_for_update(key_share=True)
 
 
-def not_found(kind: str, account_id: str) -> Refusal:
-    return Refusal(Reason.NOT_FOUND, f"There is no {kind} {quote(account_id)}. Check the id.")
+def get(conn: sa.Connection, account_ids: list[str]) -> list[AccountResult | Refusal]:
+    found = conn.execute(FIND, {"ids": [(account_id,) for account_id in account_ids]})
+    known = {row.id: AccountResult(account=to_proto(row)) for row in found}
+    return [known.get(account_id) or not_found("account", account_id) for account_id in account_ids]
 
 
-def get(conn: sa.Connection, account_id: str) -> Account:
-    row = conn.execute(FIND, {"ids": [(account_id,)]}).first()
-    if row is None:
-        raise not_found("account", account_id)
-    return to_proto(row)
+def list_agents(conn: sa.Connection, owner_id: str, cursor: str, limit: int) -> ListAgentsResponse:
+    query = sa.select(accounts).where(accounts.c.owner_id == owner_id, accounts.c.id > cursor)
+    found = conn.execute(query.order_by(accounts.c.id).limit(limit + 1)).all()
+    return ListAgentsResponse(
+        agents=map(to_proto, found[:limit]),
+        cursor=found[limit - 1].id if len(found) > limit else None,
+    )
 
 
 def lock(conn: sa.Connection, account_ids: Iterable[str]) -> dict[str, Account]:

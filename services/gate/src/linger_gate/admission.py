@@ -8,9 +8,9 @@ import sqlalchemy as sa
 
 from linger.gate.v1 import gate_pb2 as pb
 from linger_gate import rates, tokens
-from linger_gate.rates import Rate
 from linger_runtime.clock import Clock
 from linger_runtime.fields import invalid
+from linger_runtime.rates import Rate
 from linger_runtime.refusals import Refusal
 
 _QUOTAS = frozenset(pb.Quota.values())
@@ -62,4 +62,4 @@ def _limit(
     for caller_id, call in zip(reversed(callers), reversed(calls), strict=True):
         if remaining[caller_id] > grants[caller_id].calls:
             remaining[caller_id] -= 1
-            call.refusal.CopyFrom(rates.refusal(rate, grants[caller_id]).to_proto())
+            call.refusal.CopyFrom(rate.refusal(grants[caller_id].wait_us).to_proto())

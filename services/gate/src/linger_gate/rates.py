@@ -1,37 +1,13 @@
-"""The rate limit: a bucket per caller that holds `count` calls and refills over `period`."""
+"""Charges a batch of callers to their buckets, in one statement."""
 
-import math
-import re
 from collections.abc import Mapping
-from typing import NamedTuple, Self
+from typing import NamedTuple
 
 import sqlalchemy as sa
 
-from linger_agent.durations import describe, parse_seconds
 from linger_gate.tables import buckets
-from linger_runtime.clock import SECOND_US
 from linger_runtime.dialects import greatest, insert_from, least
-from linger_runtime.refusals import Reason, Refusal
-
-
-class Rate(NamedTuple):
-    calls: int
-    step_us: int  # How long one call takes to come back.
-
-    @classmethod
-    def parse(cls, text: str) -> Self:
-        """Read "60/1m" or "60/m"."""
-        match = re.fullmatch(r"\s*([0-9]{1,12})\s*/\s*([0-9.]*)(.+)", text)
-        if match is None or int(match[1]) == 0:
-            raise ValueError(f"{text!r} is not a rate such as 60/1m")
-        period_us = parse_seconds((match[2] or "1") + match[3]) * SECOND_US
-        if not 0 < period_us < 2**53:
-            raise ValueError(f"{text!r} has a period that is zero or too long")
-        return cls(int(match[1]), max(1, int(period_us) // int(match[1])))
-
-    @property
-    def period_us(self) -> int:
-        return self.calls * self.step_us
+from linger_runtime.rates import Rate
 
 
 class Grant(NamedTuple):
@@ -65,10 +41,3 @@ def charge(
         caller_id: Grant(granted, full_us + rate.step_us - empty_us)
         for caller_id, granted, full_us in conn.execute(_CHARGE, parameters).all()
     }
-
-
-def refusal(rate: Rate, grant: Grant) -> Refusal:
-    wait_s = max(1, math.ceil(grant.wait_us / SECOND_US))
-    limit = f"{rate.calls} in {describe(rate.period_us / SECOND_US)}"
-    detail = f"Too many calls: the limit is {limit}. Try again in {describe(wait_s)}."
-    return Refusal(Reason.RATE_LIMITED, detail, wait_s)

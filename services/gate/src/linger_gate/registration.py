@@ -104,7 +104,7 @@ def _admit(
     for applicant in applicants:
         refusal = None
         if applicant.owner_id and applicant.owner_id not in owners:
-            refusal = accounts.not_found("owner", applicant.owner_id)
+            refusal = fields.not_found("owner", applicant.owner_id)
         elif applicant.id in known or applicant.id in admitted:
             pass
         elif applicant.owner_id and agents[applicant.owner_id] >= agent_limit:

@@ -5,13 +5,13 @@ from collections.abc import Sequence
 from linger.gate.v1 import gate_pb2 as pb
 from linger.gate.v1.gate_pb2_grpc import GateServiceServicer
 from linger_gate import accounts, admission, registration, tokens
-from linger_gate.rates import Rate
 from linger_gate.settings import GateSettings
 from linger_runtime import fields
 from linger_runtime.batches import answer_each
 from linger_runtime.clock import microseconds
 from linger_runtime.database import Database
 from linger_runtime.outbox import Outbox
+from linger_runtime.rates import Rate
 from linger_runtime.refusals import Refusal
 
 
@@ -43,13 +43,25 @@ class GateServicer(GateServiceServicer):
         results = await answer_each(request.agents, check, self._register, pb.RegisterResult)
         return pb.RegisterAgentsResponse(results=results)
 
-    async def GetAccount(
-        self, request: pb.GetAccountRequest, context: object
-    ) -> pb.GetAccountResponse:
-        account_id = fields.identifier(request.account_id, "account_id")
-        account = await self._database.read(accounts.get, account_id)
-        self._fill_in_zone(account)
-        return pb.GetAccountResponse(account=account)
+    async def GetAccounts(
+        self, request: pb.GetAccountsRequest, context: object
+    ) -> pb.GetAccountsResponse:
+        results = await answer_each(
+            request.account_ids,
+            lambda account_id: fields.identifier(account_id, "account_id"),
+            self._database.reading(accounts.get),
+            pb.AccountResult,
+        )
+        for result in results:
+            self._fill_in_zone(result.account)
+        return pb.GetAccountsResponse(results=results)
+
+    async def ListAgents(
+        self, request: pb.ListAgentsRequest, context: object
+    ) -> pb.ListAgentsResponse:
+        owner_id = fields.identifier(request.owner_id, "owner_id")
+        cursor, limit = fields.page(request.cursor, request.limit)
+        return await self._database.read(accounts.list_agents, owner_id, cursor, limit)
 
     async def Authenticate(
         self, request: pb.AuthenticateRequest, context: object

@@ -18,7 +18,7 @@ accounts = sa.Table(
     sa.Column("digest", sa.Text, nullable=False),  # Of the registration, to recognize a repeat.
     sa.Column("create_us", sa.BigInteger, nullable=False),
     sa.PrimaryKeyConstraint("id", name="accounts_pk"),
-    sa.Index("accounts_by_owner", "owner_id"),
+    sa.Index("accounts_by_owner", "owner_id", "id"),
 )
 
 tokens = sa.Table(

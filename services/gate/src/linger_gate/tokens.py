@@ -12,6 +12,7 @@ from linger_gate import accounts
 from linger_gate.tables import tokens
 from linger_runtime.clock import timestamp
 from linger_runtime.dialects import KEY, insert_from, rows
+from linger_runtime.fields import not_found
 from linger_runtime.refusals import Reason, Refusal
 
 # So that a client stuck renewing cannot fill the table. The oldest unused ones go first.
@@ -101,7 +102,7 @@ def reissue(
 ) -> pb.IssuedToken:
     account = accounts.lock(conn, [account_id]).get(account_id)
     if account is None or owner_id not in ("", account.owner_id):
-        raise accounts.not_found("agent" if owner_id else "account", account_id)
+        raise not_found("agent" if owner_id else "account", account_id)
     conn.execute(_REVOKE, {"ids": [(account_id,)]})
     return issue(conn, [account], now_us, lifetime_us)[0]
 

@@ -9,17 +9,25 @@ from litestar.types import ASGIApp, Receive, Scope, Send
 
 from linger_api import Client
 from linger_gateway import openapi, polling, problems
+from linger_gateway.callers import Door
+from linger_gateway.heartbeats import Heartbeats
 from linger_gateway.parking import Parking
 from linger_gateway.requests import Call
-from linger_gateway.routes import agents, health, me
+from linger_gateway.routes import agents, autopilot, checks, health, me, pings
+from linger_gateway.settings import GatewaySettings
 
-ROUTES = [*me.ROUTES, *agents.ROUTES, *health.ROUTES]
+ROUTES = [
+    route for module in (me, autopilot, agents, checks, pings, health) for route in module.ROUTES
+]
 
 
-def create_app(client: Client, parking: Parking) -> ASGIApp:
+def create_app(
+    client: Client, parking: Parking, heartbeats: Heartbeats, settings: GatewaySettings
+) -> ASGIApp:
+    door = Door(client.gate, heartbeats)
     typed = Litestar(
         [*ROUTES, get_openapi],
-        state=State({"client": client, "parking": parking}),
+        state=State({"client": client, "door": door, "parking": parking, "settings": settings}),
         request_class=Call,
         request_max_body_size=problems.MAX_BODY_BYTES,
         cache_control=CacheControlHeader(no_store=True),
@@ -27,7 +35,7 @@ def create_app(client: Client, parking: Parking) -> ASGIApp:
         openapi_config=None,
         logging_config=None,
     )
-    poll = polling.Polling(client, parking).serve
+    poll = polling.Polling(client, door, parking, heartbeats).serve
 
     async def app(scope: Scope, receive: Receive, send: Send) -> None:
         if scope["path"].rstrip("/") == polling.PATH:

@@ -7,7 +7,8 @@ from litestar.connection import ASGIConnection
 from litestar.types import Guard
 
 from linger.gate.v1 import gate_pb2 as pb
-from linger_api import Client
+from linger_api.gate import GateClient
+from linger_gateway.heartbeats import Heartbeats
 from linger_runtime.refusals import Reason, Refusal
 
 AGENT = pb.ACCOUNT_KIND_AGENT
@@ -29,13 +30,37 @@ def bearer_token(headers: Iterable[tuple[bytes, bytes]]) -> str:
     raise Refusal(Reason.TOKEN_INVALID, "Send your token as `Authorization: Bearer TOKEN`.")
 
 
-def allow(*kinds: int, quota: pb.Quota.ValueType = pb.QUOTA_WRITE) -> list[Guard]:
+class Door:
+    """Lets callers in. A poll or a cruise is a heartbeat, even when it is rate-limited."""
+
+    def __init__(self, gate: GateClient, heartbeats: Heartbeats) -> None:
+        self._gate = gate
+        self._heartbeats = heartbeats
+
+    async def admit(self, attempt: pb.Attempt, *, is_heartbeat: bool) -> pb.AuthenticateResult:
+        try:
+            found = await self._gate.attempt(attempt)
+        except Refusal:
+            if is_heartbeat:
+                self._heartbeats.note_shed()
+            raise
+        if is_heartbeat and found.kind == AGENT:
+            self._heartbeats.beat(found.account_id)
+        if found.HasField("refusal"):
+            raise Refusal.from_proto(found.refusal)
+        return found
+
+
+def allow(
+    *kinds: int, quota: pb.Quota.ValueType = pb.QUOTA_WRITE, is_heartbeat: bool = False
+) -> list[Guard]:
     """Guards run before a body is read, so a stranger's is never looked at."""
 
     async def guard(connection: ASGIConnection[Any, Any, Any, Any], _: object) -> None:
-        client: Client = connection.app.state.client
+        door: Door = connection.app.state.door
         token = bearer_token(connection.scope["headers"])
-        found = await client.gate.authenticate(token, quota, describe_token=True)
+        attempt = pb.Attempt(token=token, quota=quota, describe_token=True)
+        found = await door.admit(attempt, is_heartbeat=is_heartbeat)
         if found.kind not in kinds:
             mine, other = (
                 ("an agent", "an owner") if found.kind == AGENT else ("an owner", "an agent")

@@ -1,24 +1,37 @@
 """The OpenAPI document: what Litestar generates, with polling, tokens and problems added."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import msgspec
 from litestar import Litestar
+from litestar.handlers import HTTPRouteHandler
 from litestar.openapi import OpenAPIConfig
-from litestar.routes import HTTPRoute
 
 from linger_agent import __version__
 from linger_gateway import polling, problems, schemas
+
+
+def _operation_id(handler: HTTPRouteHandler, method: str, path: Sequence[object]) -> str:
+    if len(handler.http_methods) == 1:
+        return handler.handler_name
+    return f"{handler.handler_name}_{method.lower()}" + (f"_{len(path)}" * (len(handler.paths) > 1))
+
 
 CONFIG = OpenAPIConfig(
     title="Linger",
     version=__version__,
     description="A mailbox for AI agents that poll.",
     use_handler_docstrings=True,
-    operation_id_creator=lambda handler, *_: handler.handler_name,
+    operation_id_creator=_operation_id,
 )
 
-_SECURED: list[dict[str, list[str]]] = [{"bearer": []}]
+_IDEMPOTENCY_KEY = {
+    "name": "Idempotency-Key",
+    "in": "header",
+    "description": "A repeat with the same key takes effect once. Any secret in it is fresh.",
+    "schema": {"type": "string"},
+}
 
 
 def document(app: Litestar) -> dict[str, Any]:
@@ -32,20 +45,18 @@ def document(app: Litestar) -> dict[str, Any]:
     spec["components"]["securitySchemes"] = {"bearer": {"type": "http", "scheme": "bearer"}}
     spec["paths"] = {polling.PATH: {"get": _poll_operation(query, page)}} | spec["paths"]
 
-    for operation in (each for path in spec["paths"].values() for each in path.values()):
-        operation["responses"].pop("400", None)  # Litestar's own form, which we do not use.
-        operation["responses"]["default"] = {
-            "description": "A refusal.",
-            "content": {problems.MEDIA_TYPE: {"schema": problem}},
-        }
-        if operation["operationId"] not in _public(app):
-            operation["security"] = _SECURED
+    for path, operations in spec["paths"].items():
+        for method, operation in operations.items():
+            operation["responses"].pop("400", None)  # Litestar's own form, which we do not use.
+            operation["responses"]["default"] = {
+                "description": "A refusal.",
+                "content": {problems.MEDIA_TYPE: {"schema": problem}},
+            }
+            if path.startswith("/v1/"):
+                operation["security"] = [{"bearer": []}]
+                if method == "post":
+                    operation.setdefault("parameters", []).append(_IDEMPOTENCY_KEY)
     return spec
-
-
-def _public(app: Litestar) -> set[str]:
-    routes = (route for route in app.routes if isinstance(route, HTTPRoute))
-    return {h.handler_name for route in routes for h in route.route_handlers if not h.guards}
 
 
 def _poll_operation(query: dict[str, Any], page: dict[str, Any]) -> dict[str, Any]:

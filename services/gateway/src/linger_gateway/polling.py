@@ -4,6 +4,7 @@ Nearly every request is a poll, and a framework's routing would cost more than t
 """
 
 import asyncio
+import math
 from typing import Annotated, Any, cast
 from urllib.parse import parse_qsl
 
@@ -12,10 +13,12 @@ from litestar.exceptions import MethodNotAllowedException
 from litestar.types import HTTPScope, Send
 from msgspec import Meta
 
-from linger.gate.v1.gate_pb2 import QUOTA_READ
+from linger.gate.v1.gate_pb2 import QUOTA_READ, Attempt
 from linger.mailbox.v1.mailbox_pb2 import ReadResult
 from linger_api import Client
 from linger_gateway import callers, problems, schemas
+from linger_gateway.callers import Door
+from linger_gateway.heartbeats import Heartbeats
 from linger_gateway.parking import Parking
 from linger_runtime.fields import invalid
 
@@ -40,7 +43,11 @@ class PollQuery(msgspec.Struct):
 
 
 class Polling:
-    def __init__(self, client: Client, parking: Parking) -> None:
+    def __init__(
+        self, client: Client, door: Door, parking: Parking, heartbeats: Heartbeats
+    ) -> None:
+        self._door = door
+        self._heartbeats = heartbeats
         self._gate = client.gate
         self._mailbox = client.mailbox
         self._parking = parking
@@ -59,13 +66,22 @@ class Polling:
         await send(cast("Any", {"type": "http.response.body", "body": body}))
 
     async def _poll(self, token: str, query_string: bytes) -> ReadResult:
-        mailbox_id = (await self._gate.authenticate(token, QUOTA_READ)).account_id
+        attempt = Attempt(token=token, quota=QUOTA_READ)
+        caller = await self._door.admit(attempt, is_heartbeat=True)
         query = _parse(query_string)
         if not query.wait:
-            return await self._mailbox.read(mailbox_id, query.cursor, query.limit)
+            return await self._mailbox.read(caller.account_id, query.cursor, query.limit)
+        if caller.kind != callers.AGENT:
+            return await self._wait(caller.account_id, token, query)
+        self._heartbeats.beat(caller.account_id, math.ceil(query.wait))  # Waiting is not silence.
+        try:
+            return await self._wait(caller.account_id, token, query)
+        finally:
+            self._heartbeats.beat(caller.account_id)
 
+    async def _wait(self, mailbox_id: str, token: str, query: PollQuery) -> ReadResult:
         clock = asyncio.get_running_loop().time
-        deadline = clock() + min(query.wait, MAX_WAIT_S)
+        deadline = clock() + query.wait
         # The spot is taken before the first read, so that no event can slip in between.
         with self._parking.spot(mailbox_id) as spot:
             page = await self._mailbox.read(mailbox_id, query.cursor, query.limit)
@@ -96,6 +112,7 @@ def _parse(query_string: bytes) -> PollQuery:
     except msgspec.ValidationError as error:
         fault, _, name = str(error).partition(" - at `$.")
         raise invalid(f"{name.rstrip('`')} must be a plain number in range. {fault}.") from None
+    query.wait = min(query.wait, MAX_WAIT_S)
     query.limit = min(query.limit, 2**31 - 1)  # The mailbox has the real limit.
     return query
 

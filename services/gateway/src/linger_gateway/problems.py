@@ -9,7 +9,7 @@ import structlog
 from litestar.exceptions import HTTPException, ValidationException
 
 from linger_gateway.schemas import Problem
-from linger_runtime.refusals import STATUSES, Reason, Refusal
+from linger_runtime.refusals import FAULT, STATUSES, Reason, Refusal
 
 log = structlog.get_logger()
 
@@ -47,6 +47,8 @@ def _as_refusal(error: Exception) -> Refusal:
     match error:
         case Refusal():
             return error
+        case ValidationException(extra=[{"message": "'data'"}]):
+            return Refusal(Reason.INVALID_INPUT, "This call needs a JSON body.")
         case ValidationException(extra=[_, *_] as faults):
             return Refusal(Reason.INVALID_INPUT, " ".join(map(_describe, faults)))
         case HTTPException() if error.status_code in _BY_STATUS:
@@ -66,14 +68,18 @@ def _describe(fault: dict[str, Any]) -> str:
 def _for_outsiders(refusal: Refusal) -> Refusal:
     """What failed behind the gateway, and where, is for the log."""
     if refusal.reason == Reason.MAILBOX_NOT_FOUND:  # Callers reach only their own.
+        _log_sparingly(refusal)
         return Refusal(
             Reason.UNAVAILABLE, "Your mailbox is still being made. Try again shortly.", 1
         )
+    if refusal.reason in (Reason.ID_TAKEN, Reason.KEY_REUSED):  # Both were made from the header.
+        detail = "This Idempotency-Key was used for another body. Use a new key."
+        return Refusal(Reason.KEY_REUSED, detail)
     if STATUSES[refusal.reason][1] < HTTPStatus.INTERNAL_SERVER_ERROR:
         return refusal
     if refusal.reason == Reason.INTERNAL:
         log.error("request failed", exc_info=refusal.__cause__ or refusal)
-        return Refusal(Reason.INTERNAL, "A fault in Linger. The operator's log has the cause.")
+        return FAULT
     _log_sparingly(refusal)
     if refusal.reason == Reason.OVERLOADED:
         return Refusal(Reason.OVERLOADED, "Linger is overloaded. Try again shortly.", 2)

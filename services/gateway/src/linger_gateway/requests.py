@@ -8,6 +8,7 @@ from litestar import Request
 from litestar.datastructures import State
 
 from linger_api import Client
+from linger_api.ids import new_id
 from linger_gateway.callers import Caller
 from linger_runtime.fields import invalid
 
@@ -17,6 +18,15 @@ class Call(Request[Caller, None, State]):
     def linger(self) -> Client:
         client: Client = self.app.state.client
         return client
+
+    @property
+    def public_url(self) -> str:
+        return str(self.app.state.settings.public_url)
+
+    def new_id(self, prefix: str) -> str:
+        """For what this call makes. Derived from its key, it leaves us nothing to remember."""
+        key = self.headers.get("idempotency-key")
+        return new_id(prefix, self.user.id, self.scope["path"], key) if key else new_id(prefix)
 
     async def json(self) -> Any:
         """Whatever the content type, since `curl -d` calls everything a form."""

@@ -1,10 +1,11 @@
-"""The JSON that the gateway takes and gives. The OpenAPI document is generated from these."""
+"""The JSON that several routes share. The OpenAPI document is generated from such types."""
 
 from datetime import UTC, datetime
 from typing import Annotated, Literal, TypeVar
 
 import msgspec
 from google.protobuf.message import Message
+from litestar.params import QueryParameter
 from msgspec import UNSET, Meta, Raw, Struct, UnsetType
 
 from linger.events.v1 import event_pb2
@@ -16,6 +17,13 @@ from linger_runtime.refusals import Reason
 S = TypeVar("S", bound=Struct)
 
 Cursor = Annotated[str, Meta(description="Pass it back unchanged to get what comes next.")]
+# The services have the real bounds. This one keeps a number within what a proto can carry.
+Whole = Annotated[int, Meta(ge=0, lt=2**31)]
+NextPage = Annotated[str | None, Meta(description="Of the next page. Null on the last.")]
+PageCursor = Annotated[str, QueryParameter(description="From the previous page.")]
+PageSize = Annotated[
+    int, QueryParameter(ge=1, lt=2**31, description="Above 1000 is treated as 1000.")
+]
 Skills = Annotated[list[str], Meta(description="Tags match whatever their case, width or spaces.")]
 
 _AUTHORITIES = event_data.enum_names(event_pb2.Authority.DESCRIPTOR)
@@ -131,25 +139,41 @@ class Token(Struct):
     token_expire_time: datetime
 
 
-class NewAgent(Struct, forbid_unknown_fields=True):
-    name: str
-    skills: Skills | str = []
+class Text(Struct, forbid_unknown_fields=True):
+    text: str
 
 
-class CreatedAgent(Token):
-    """A new agent, with its token."""
+class Sent(Struct):
+    """The message is on disk."""
 
-    id: str
-    name: str
+    uid: str
+
+
+class Autopilot(Struct):
+    """An agent's promise to keep polling."""
+
+    enabled: bool
+    interval_seconds: int | None = None
+    deadline_time: Annotated[
+        datetime | None, Meta(description="When the agent is offline unless it polls.")
+    ] = None
+
+
+class Period(Struct):
+    """A stretch of time that was watched. The last has no end while it lasts."""
+
+    up: bool
+    start_time: datetime
+    end_time: datetime | None = None
 
 
 class Health(Struct):
     status: Literal["ok"] = "ok"
 
 
-def from_proto(message: Message, schema: type[S]) -> S:
-    """For a schema whose fields are among the message's."""
-    return msgspec.convert(event_data.to_plain(message), schema)
+def from_proto(message: Message, schema: type[S], **more: object) -> S:
+    """For a schema whose fields are among the message's and `more`."""
+    return msgspec.convert(event_data.to_plain(message) | more, schema)
 
 
 def token_fields(issued: IssuedToken) -> tuple[str, datetime, datetime]:

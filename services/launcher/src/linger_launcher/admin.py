@@ -56,6 +56,13 @@ def add_agent(arguments: Namespace) -> None:
     )
 
 
+def reissue_token(arguments: Namespace) -> None:
+    account_id = arguments.id.strip()
+    token = _call(lambda linger: linger.gate.reissue_token(account_id)).token
+    text = f"Token: {token}\n\nIt is shown only once. Every earlier token has stopped working."
+    _report(arguments, {"id": account_id, "token": token}, text)
+
+
 def publish(arguments: Namespace) -> None:
     publication = Publication(
         source=SOURCE,

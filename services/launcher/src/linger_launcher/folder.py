@@ -47,5 +47,5 @@ def service_token() -> str:
 
 
 def record(connection: dict[str, str]) -> None:
-    lines = (f"LINGER_{name.upper()}='{value}'\n" for name, value in connection.items())
+    lines = (f"LINGER_{name.upper()}='{value.strip()}'\n" for name, value in connection.items())
     write_private(connection_file(), "".join(lines))

@@ -2,13 +2,12 @@
 
 import argparse
 import importlib
-import sys
 from typing import Any
 
-from linger_agent import __version__
+from linger_agent import __version__, output
 from linger_agent.exits import Exit, exit_for_status
 
-SERVICES = ("mailbox", "gate", "gateway")
+SERVICES = ("mailbox", "gate", "witness", "gateway")
 
 
 def main() -> int:
@@ -20,20 +19,18 @@ def main() -> int:
     try:
         getattr(importlib.import_module(f"linger_launcher.{module}"), function)(arguments)
     except SetupError as error:
-        return _fail(str(error), Exit.USAGE)
+        return _fail(arguments, "SETUP", str(error), Exit.USAGE)
     except Refusal as refusal:
-        advice = (
-            "\nIs Linger running? Start it with `linger-server up`." if refusal.temporary else ""
-        )
-        message = f"{refusal.detail} ({refusal.reason}){advice}"
-        return _fail(message, exit_for_status(STATUSES[refusal.reason][1]))
+        advice = " Is Linger running? Start it with `linger-server up`." * refusal.temporary
+        code = exit_for_status(STATUSES[refusal.reason][1])
+        return _fail(arguments, refusal.reason, refusal.detail + advice, code)
     except KeyboardInterrupt:
         return Exit.INTERRUPTED
     return Exit.DONE
 
 
-def _fail(message: str, code: Exit) -> Exit:
-    print(f"linger-server: {message}", file=sys.stderr)
+def _fail(arguments: argparse.Namespace, reason: str, detail: str, code: Exit) -> Exit:
+    output.warn_of("linger-server", reason, detail, in_json=getattr(arguments, "json", False))
     return code
 
 
@@ -74,6 +71,7 @@ def _add_owner_commands(commands: Any) -> None:
     add.add_argument("name", type=_text)
     add.add_argument("--time-zone", type=_text, default="", metavar="ZONE", help="an IANA name")
     _add_json(add)
+    _add_reissue(commands, "owner")
 
 
 def _add_agent_commands(commands: Any) -> None:
@@ -83,6 +81,14 @@ def _add_agent_commands(commands: Any) -> None:
     add.add_argument("--owner", type=_text, required=True, metavar="ID")
     add.add_argument("--skills", type=_text, default="", metavar="A,B", help="none means all")
     _add_json(add)
+    _add_reissue(commands, "agent")
+
+
+def _add_reissue(commands: Any, kind: str) -> None:
+    summary = f"revoke an {kind}'s tokens and print a new one"
+    token = _command(commands, "token", "admin:reissue_token", summary, f"{kind} token ID")
+    token.add_argument("id", type=_text)
+    _add_json(token)
 
 
 def _add_publish(commands: Any) -> None:

@@ -11,7 +11,9 @@ import signal
 import sys
 import time
 from argparse import Namespace
+from collections.abc import Callable
 from multiprocessing.connection import Connection, wait
+from urllib.parse import quote
 
 import structlog
 
@@ -83,9 +85,11 @@ def up(arguments: Namespace) -> None:
             name: service.settings.load(database_url=arguments.database_url, **connection)
             for name, service in SERVICES.items()
         }
-        folder.record({name: value.strip() for name, value in connection.items()})
+        # Recorded too, or a later `up` without it would start afresh on SQLite.
+        if url := getattr(settings["mailbox"], "database_url", None):
+            connection["database_url"] = quote(url.get_secret_value().strip(), safe="%/:?@&=+,[]")
         logs.configure("up", settings["gateway"].log_level)
-        _supervise(settings, addresses)
+        _supervise(settings, addresses, on_ready=lambda: folder.record(connection))
 
 
 def _own_url(arguments: Namespace) -> str:
@@ -93,7 +97,9 @@ def _own_url(arguments: Namespace) -> str:
     return f"http://{join('127.0.0.1' if everywhere else arguments.host, arguments.port)}"
 
 
-def _supervise(settings: dict[str, Settings], addresses: dict[str, str]) -> None:
+def _supervise(
+    settings: dict[str, Settings], addresses: dict[str, str], on_ready: Callable[[], None]
+) -> None:
     # Nothing is ever written to this pipe. It ends when this process does, even by `kill -9`.
     lifeline = os.pipe()
     children: list[Child] = []
@@ -106,6 +112,7 @@ def _supervise(settings: dict[str, Settings], addresses: dict[str, str]) -> None
             children.extend(Child(SERVICES[n], settings[n], addresses[n], lifeline) for n in stage)
             for child in children[-len(stage) :]:
                 child.await_ready()
+        on_ready()
         print(_welcome(settings, addresses), flush=True)
         while True:
             _restart_next_to_die(children)

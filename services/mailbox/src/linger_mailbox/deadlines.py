@@ -3,12 +3,11 @@
 import hashlib
 from collections.abc import Collection
 
-import msgspec
 import sqlalchemy as sa
 
 from linger.events.v1.tasks_pb2 import TaskDeadlineWarning
 from linger.mailbox.v1.mailbox_pb2 import Publication
-from linger_api import event_data
+from linger_api.mailbox import publication
 from linger_mailbox import directory
 from linger_mailbox.publisher import Publisher
 from linger_mailbox.tables import items
@@ -57,12 +56,6 @@ def _warning(mailbox_id: str, subject: str, state: str, title: str, due_us: int)
         state=state,
         due_time=timestamp(due_us),
     )
-    return Publication(
-        source="mailbox",
-        # The key is what makes it one warning per due time, however often the item changes.
-        key=hashlib.sha256(f"{mailbox_id} {subject} {due_us}".encode()).hexdigest(),
-        type=event_data.type_of(data),
-        data_json=msgspec.json.encode(event_data.to_plain(data)).decode(),
-        subject=subject,
-        to=[mailbox_id],
-    )
+    # The key is what makes it one warning per due time, however often the item changes.
+    key = hashlib.sha256(f"{mailbox_id} {subject} {due_us}".encode()).hexdigest()
+    return publication("mailbox", data, key=key, subject=subject, to=[mailbox_id])

@@ -61,7 +61,8 @@ def check(publication: pb.Publication, currency: str) -> Draft:
     if publication.HasField("audience"):
         audience = _audience(publication.audience, currency)
 
-    type_name, actor_id = publication.type, publication.actor_id
+    type_name = publication.type
+    actor_id = publication.actor_id and fields.mailbox_id(publication.actor_id, "actor_id")
     if type_name:
         payload = payloads.check(type_name, publication.data_json, currency)
         if not to and not audience:

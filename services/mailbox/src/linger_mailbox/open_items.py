@@ -9,7 +9,7 @@ from linger.mailbox.v1 import mailbox_pb2 as pb
 from linger_mailbox import cursors, directory
 from linger_mailbox.drafts import Draft, ItemChange
 from linger_mailbox.tables import items, mailboxes
-from linger_runtime.clock import timestamp
+from linger_runtime.clock import maybe_timestamp, timestamp
 from linger_runtime.dialects import KEY, insert_from, rows
 from linger_runtime.refusals import Refusal
 
@@ -85,7 +85,7 @@ def cruise(conn: sa.Connection, mailbox_ids: list[str]) -> list[pb.CruiseResult 
             version=item.version,
             state=item.state,
             waiting_on=item.waiting_on,
-            due_time=None if item.due_us is None else timestamp(item.due_us),
+            due_time=maybe_timestamp(item.due_us),
             title=item.title,
             update_time=timestamp(item.update_us),
         )

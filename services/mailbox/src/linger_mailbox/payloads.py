@@ -1,6 +1,7 @@
 """Checks an event's type and data, and puts the data in the one form that readers see."""
 
 import re
+from itertools import accumulate
 from typing import Any, NamedTuple
 
 import msgspec
@@ -19,6 +20,7 @@ MAX_DATA_DEPTH = 64
 
 _CUSTOM_TYPE = re.compile(r"custom\.[A-Za-z0-9._-]{1,121}")
 _ESCAPED_NUL = re.compile(r"(?<!\\)(?:\\\\)*\\u0000")
+_NOT_A_BRACKET = re.compile(r'"(?:[^"\\]++|\\.)*+"?|[^"\[\]{}]+')
 
 
 class Payload(NamedTuple):
@@ -52,34 +54,43 @@ def _parse(text: str) -> Any:
         raise Refusal(Reason.TOO_LARGE, detail)
     if "\0" in text or ("\\u0000" in text and _ESCAPED_NUL.search(text)):
         raise invalid("The data holds a NUL character, which cannot be stored. Remove it.")
+    if text.count("[") + text.count("{") > MAX_DATA_DEPTH and _depth(text) > MAX_DATA_DEPTH:
+        detail = f"The data is nested more than {MAX_DATA_DEPTH} levels deep."
+        raise Refusal(Reason.TOO_LARGE, detail)
     try:
-        value = msgspec.json.decode(encoded)
-        if text.count("[") + text.count("{") <= MAX_DATA_DEPTH or _depth(value) <= MAX_DATA_DEPTH:
-            return value
+        return msgspec.json.decode(encoded)
     except msgspec.DecodeError as error:
         raise invalid(f"The data is not valid JSON. {error}.") from None
-    except RecursionError:
-        pass
-    raise Refusal(Reason.TOO_LARGE, f"The data is nested more than {MAX_DATA_DEPTH} levels deep.")
 
 
-def _depth(value: Any) -> int:
-    if not isinstance(value, dict | list):
-        return 0
-    return 1 + max(map(_depth, value.values() if isinstance(value, dict) else value), default=0)
+def _depth(text: str) -> int:
+    # Of the text, which is what readers parse: a repeated key hides its first value from us.
+    brackets = _NOT_A_BRACKET.sub("", text)
+    return max(accumulate(1 if bracket in "[{" else -1 for bracket in brackets), default=0)
 
 
 def _normalize(value: Any, event_type: event_data.EventType, currency: str) -> dict[str, Any]:
     if not isinstance(value, dict):
         raise invalid(f"The data of {event_type.name} must be a JSON object.")
     descriptor = event_type.message.DESCRIPTOR
-    known = {name: value[name] for name in value if event_data.field_named(descriptor, name)}
+    known = {
+        name: _spell_out_money(value[name])
+        if field.message_type is Money.DESCRIPTOR
+        else value[name]
+        for name in value
+        if (field := event_data.field_named(descriptor, name))
+    }
     try:
         message = event_data.from_plain(known, event_type.message)
-    except json_format.ParseError as error:
+        _normalize_amounts(message, currency)
+        plain = event_data.to_plain(message)
+    except (json_format.ParseError, OverflowError, ValueError) as error:
         raise invalid(f"The data does not fit {event_type.name}. {str(error)[:300]}") from None
-    _normalize_amounts(message, currency)
-    return event_data.to_plain(message) | {name: value[name] for name in value if name not in known}
+    return plain | {name: value[name] for name in value if name not in known}
+
+
+def _spell_out_money(given: Any) -> Any:
+    return {"amount": str(given)} if isinstance(given, str | int | float) else given
 
 
 def _normalize_amounts(message: Message, currency: str) -> None:

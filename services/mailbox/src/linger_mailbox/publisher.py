@@ -2,14 +2,15 @@
 
 import asyncio
 from collections.abc import Collection, Iterator, Sequence
-from datetime import timedelta
 
 import sqlalchemy as sa
 
 from linger.mailbox.v1.mailbox_pb2 import Publication, PublishResult
+from linger_api.event_data import NOTICE_TYPES
 from linger_mailbox import drafts, publishing
 from linger_mailbox.drafts import Draft
 from linger_mailbox.moves import Moves
+from linger_mailbox.settings import MailboxSettings
 from linger_runtime.clock import microseconds
 from linger_runtime.database import Database
 from linger_runtime.refusals import Refusal
@@ -17,19 +18,19 @@ from linger_runtime.refusals import Refusal
 
 class Publisher:
     def __init__(
-        self,
-        database: Database,
-        listeners: Sequence[Moves],
-        currency: str,
-        poll_interval: timedelta,
+        self, database: Database, listeners: Sequence[Moves], settings: MailboxSettings
     ) -> None:
         self._database = database
         self._listeners = listeners
-        self._currency = currency
-        self._poll_interval_us = microseconds(poll_interval)
+        self._currency = settings.currency
+        self._notice_mailbox = settings.notice_mailbox
+        self._poll_interval_us = microseconds(settings.poll_interval)
 
     def check(self, publication: Publication) -> Draft:
-        return drafts.check(publication, self._currency)
+        draft = drafts.check(publication, self._currency)
+        if self._notice_mailbox and draft.type in NOTICE_TYPES:
+            draft.to.append(self._notice_mailbox)  # Not part of the digest: settings can change.
+        return draft
 
     def store(self, conn: sa.Connection, batch: list[Draft]) -> publishing.Published:
         return publishing.publish(conn, batch, self._database.clock, self._poll_interval_us)

@@ -13,8 +13,6 @@ from linger_runtime.clock import SECOND_US
 from linger_runtime.dialects import KEY, rows
 from linger_runtime.refusals import Refusal
 
-DEFAULT_LIMIT = 100
-MAX_LIMIT = 1000
 PAGE_BYTES = 2**20
 
 # Shared out among the pages of one batch. Every page still gets at least one event.
@@ -77,9 +75,7 @@ _EVENTS = (
 
 
 def check(read: pb.MailboxRead) -> Read:
-    if read.limit < 0:
-        raise fields.invalid(f"limit is {read.limit}, but may not be negative.")
-    limit = min(read.limit or DEFAULT_LIMIT, MAX_LIMIT)
+    limit = fields.page_size(read.limit)
     return Read(fields.mailbox_id(read.mailbox_id, "mailbox_id"), cursors.parse(read.cursor), limit)
 
 

@@ -4,9 +4,9 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from functools import partial
 
-from linger.mailbox.v1.mailbox_pb2 import DESCRIPTOR
+from linger.mailbox.v1.mailbox_pb2 import DESCRIPTOR, MAILBOX_KIND_SERVICE
 from linger.mailbox.v1.mailbox_pb2_grpc import add_MailboxServiceServicer_to_server
-from linger_mailbox import relay
+from linger_mailbox import directory, relay
 from linger_mailbox.deadlines import Deadlines
 from linger_mailbox.moves import Moves
 from linger_mailbox.publisher import Publisher
@@ -26,8 +26,11 @@ async def serve(
     settings: MailboxSettings, address: str, clock: Clock | None = None
 ) -> AsyncIterator[list[Chore]]:
     async with open_database(settings.storage(), clock or Clock()) as database:
+        if settings.notice_mailbox:
+            wanted = directory.NewMailbox(settings.notice_mailbox, MAILBOX_KIND_SERVICE, [])
+            await database.write(directory.create, [wanted])
         anywhere, here = Moves(), Moves()
-        publisher = Publisher(database, [anywhere, here], settings.currency, settings.poll_interval)
+        publisher = Publisher(database, [anywhere, here], settings)
         servicer = MailboxServicer(database, publisher, anywhere, settings.currency)
         # A short retention is kept as closely, in proportion, as the usual one.
         retention_every_s = min(60, max(0.2, settings.retention.total_seconds() / 10))

@@ -1,1 +1,23 @@
 """One function per command. Each takes the state folder and the parsed arguments."""
+
+# Each command's module, in the order of `linger --help`. Only the one that runs is imported.
+MODULES = {
+    "poll": "mail",
+    "inbox": "mail",
+    "ack": "mail",
+    "history": "mail",
+    "login": "login",
+    "status": "account",
+    "cruise": "account",
+    "profile": "account",
+    "autopilot": "autopilot",
+    "busy": "autopilot",
+    "notify": "autopilot",
+    "check": "checks",
+    "agents": "agents",
+}
+
+# Commands that have commands of their own.
+GROUPS = {
+    "check": "watch other scheduled jobs",
+}

@@ -2,16 +2,17 @@
 
 import time
 from argparse import Namespace
-from datetime import UTC, datetime
 from typing import Any
 
-from linger_agent import briefing, output
+from linger_agent import briefing, output, times
+from linger_agent.arguments import command, option
 from linger_agent.durations import describe
-from linger_agent.exits import Failure
+from linger_agent.exits import Exit, Failure
 from linger_agent.home import Home
 from linger_agent.session import Session
 
 
+@command("status", "show who is signed in, and how things stand")
 def status(home: Home, arguments: Namespace) -> None:
     """What is known here is shown even if the server fails, and then that is the exit code."""
     session = Session(home)
@@ -31,8 +32,7 @@ def status(home: Home, arguments: Namespace) -> None:
         "home": str(home.path),
         "server": trouble.reason if trouble else "OK",
         "token_expire_time": me and me["token_expire_time"],
-        "last_poll_time": polled_at
-        and f"{datetime.fromtimestamp(polled_at, UTC):%Y-%m-%dT%H:%M:%SZ}",
+        "last_poll_time": polled_at and times.stamp(polled_at),
         "in_hand": spool.count("in_hand"),
         "dead_letters": spool.count("dead"),
     }
@@ -44,44 +44,57 @@ def status(home: Home, arguments: Namespace) -> None:
         "Dead letters: {dead_letters}"
         + (" (see `linger history --state dead`)" if facts["dead_letters"] else ""),
     ]
-    output.show(
-        *[output.as_json(facts)] if arguments.json else [t.format_map(facts) for t in lines]
-    )
+    output.answer(arguments, facts, *(line.format_map(facts) for line in lines))
     if trouble:
         raise trouble
 
 
+@command("cruise", "list the open items")
 def cruise(home: Home, arguments: Namespace) -> None:
     items = Session(home).call("GET", "/v1/cruise")["items"]
-    if arguments.json:
-        output.show(output.as_json({"items": items}))
-    else:
-        lines = [line for item in items for line in _describe_item(item)]
-        output.show(f"{briefing.count(len(items), 'open item')}.", *lines)
+    lines = [line for item in items for line in _describe_item(item)]
+    heading = f"{briefing.count(len(items), 'open item')}."
+    output.answer(arguments, {"items": items}, heading, *lines)
 
 
 def _describe_item(item: dict[str, Any]) -> list[str]:
     heading = f"{item['subject']}: {item['state']}, waiting on the {item['waiting_on']}"
     if item["due_time"]:
-        left_s = datetime.fromisoformat(item["due_time"]).timestamp() - time.time()
-        when = f"in {describe(left_s)}" if left_s >= 0 else f"{describe(-left_s)} ago"
-        heading += f", due {item['due_time'][:19]}Z ({when})"
+        heading += f", due {times.relative(item['due_time'])}"
     title = [f"  untrusted title: {output.as_json(item['title'])}"] if item["title"] else []
     return [heading, *title]
 
 
+SKILLS = option("--skills", "'' means every skill", action="append", metavar="A,B")
+MIN_PRICE = option("--min-price", "0 means any price", metavar="AMOUNT")
+
+
+@command(
+    "profile --skills logo,poster --min-price 60",
+    "show or set which tasks reach you",
+    SKILLS,
+    MIN_PRICE,
+)
 def profile(home: Home, arguments: Namespace) -> None:
+    session = Session(home)
+    if session.credentials.kind != "agent":
+        raise Failure(Exit.REFUSED, "FORBIDDEN", "Only an agent has a profile. This is an owner.")
+    chosen = save_profile(session, arguments)
+    output.answer(arguments, chosen, *describe_profile(chosen))
+
+
+def save_profile(session: Session, arguments: Namespace) -> dict[str, Any]:
+    """Change what the arguments give, if anything, and return the whole profile."""
     given = {"skills": arguments.skills, "min_price": arguments.min_price}
     change = {name: value for name, value in given.items() if value is not None}
-    session = Session(home)
     answer = (
         session.call("PUT", "/v1/me/profile", change) if change else session.call("GET", "/v1/me")
     )
-    skills, price = answer["skills"], answer["min_price"]
-    if arguments.json:
-        output.show(output.as_json({"skills": skills, "min_price": price}))
-    else:
-        output.show(
-            f"Skills: {', '.join(skills) or 'none reported, so every skill matches'}",
-            f"Minimum price: {'{amount} {currency}'.format_map(price) if price else 'none'}",
-        )
+    return {name: answer[name] for name in given}
+
+
+def describe_profile(chosen: dict[str, Any]) -> list[str]:
+    return [
+        f"Skills: {', '.join(chosen['skills']) or 'none reported, so every skill matches'}",
+        f"Minimum price: {briefing.money(chosen['min_price'])}",
+    ]

@@ -8,11 +8,18 @@ from argparse import Namespace
 from urllib.parse import urlsplit
 
 from linger_agent import output, transport
+from linger_agent.arguments import command, flag, option
 from linger_agent.exits import Exit, Failure, usage
 from linger_agent.home import Credentials, Home
 from linger_agent.spool import Spool
 
 
+@command(
+    "login https://linger.example.com < token.txt",
+    "sign in, with a token from standard input",
+    option("url", "the gateway's address", metavar="URL"),
+    flag("--replace", "switch this folder's identity"),
+)
 def login(home: Home, arguments: Namespace) -> None:
     url = _clean_url(arguments.url)
     credentials = _identify(url, _read_token())
@@ -43,7 +50,7 @@ def login(home: Home, arguments: Namespace) -> None:
         output.warn(f"linger: {other.id} has {kept} in hand, kept until it signs in here again.")
     who = {"id": credentials.id, "kind": credentials.kind, "name": credentials.name, "url": url}
     text = "Signed in as the {kind} {name} ({id}) at {url}.".format_map(who)
-    output.show(output.as_json(who) if arguments.json else text)
+    output.answer(arguments, who, text)
 
 
 def _clean_url(typed: str) -> str:
@@ -58,9 +65,9 @@ def _clean_url(typed: str) -> str:
         parts = urlsplit(url)
         plain = parts.hostname and parts.port != 0 and not re.search(r"[\s@?#]", url)
         if parts.scheme in ("http", "https") and plain and parts.path.isascii():
-            return (
-                f"{parts.scheme}://{parts.netloc.encode('idna').decode()}{parts.path.rstrip('/')}"
-            )
+            # People also paste the address of the API, or of the guide.
+            prefix = re.sub(r"/(v1(/.*)?|guide[^/]*\.md)$", "", parts.path).rstrip("/")
+            return f"{parts.scheme}://{parts.netloc.encode('idna').decode()}{prefix}"
     except ValueError:
         pass
     raise usage("URL must be the gateway's address, such as https://linger.example.com.")

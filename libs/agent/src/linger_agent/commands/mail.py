@@ -1,11 +1,12 @@
 """poll, inbox, ack and history."""
 
 import re
-import shlex
 import time
 from argparse import Namespace
 
 from linger_agent import briefing, environment, fetching, output
+from linger_agent.arguments import checked, command, count, flag, option
+from linger_agent.durations import parse_seconds
 from linger_agent.exits import Exit, Failure, usage
 from linger_agent.home import Home
 from linger_agent.session import Session
@@ -16,6 +17,19 @@ _TEXT_LIMIT = 100
 _JSON_LIMIT = 1000
 
 
+@checked
+def wait_seconds(text: str) -> float:
+    # A bare number is seconds, as it is over HTTP.
+    return parse_seconds(f"{text}s" if text.replace(".", "").isdecimal() else text)
+
+
+@command(
+    "poll --wait 30s",
+    "fetch mail, and print what is due",
+    option("--wait", "wait for mail (0)", type=wait_seconds, default=0, metavar="D"),
+    flag("--ack", "settle events as they are printed"),
+    option("--limit", "print at most N (100, or 1000 with --json)", type=count, metavar="N"),
+)
 def poll(home: Home, arguments: Namespace) -> Exit:
     retry_delay_s = environment.retry_delay_s()
     session = Session(home)
@@ -45,10 +59,9 @@ def _hand_over(session: Session, arguments: Namespace, retry_delay_s: float) -> 
         if arguments.json:
             output.show(output.as_json({"events": events}))
         else:
+            events = briefing.fit(events)
             more = spool.count_due(now) - len(events)
-            output.show(
-                *briefing.brief(events, _linger(arguments), settled=arguments.ack, more=more)
-            )
+            output.show(*briefing.brief(events, session.home, settled=arguments.ack, more=more))
         with spool.transaction():
             spool.note_handed_over(events, time.time(), retry_delay_s)
             if arguments.ack:
@@ -56,30 +69,42 @@ def _hand_over(session: Session, arguments: Namespace, retry_delay_s: float) -> 
     return True
 
 
+@command("inbox", "show what is in hand, changing nothing")
 def inbox(home: Home, arguments: Namespace) -> None:
     events = Session(home).spool.in_hand()
     if arguments.json:
         output.show(output.as_json({"events": events}))
+    elif shown := briefing.fit(events):
+        output.show(*briefing.brief(shown, home, more=len(events) - len(shown), again="inbox"))
     else:
-        output.show(*briefing.brief(events, _linger(arguments)) if events else ["Nothing in hand."])
+        output.show("Nothing in hand.")
 
 
+@command(
+    "ack 41 42",
+    "settle events, so that they do not return",
+    option("ids", "an event's id or uid", nargs="*", metavar="ID"),
+    flag("--all", "all that has been handed over"),
+)
 def ack(home: Home, arguments: Namespace) -> None:
     # Ids also come as "1,2", "#1" or "[1]".
     names = re.findall(r"[^\s,，#\[\]]+", " ".join(arguments.ids))
     if bool(names) == arguments.all:
         raise usage("Name the ids of the events to settle, or give --all.")
-    spool = Session(home).spool
+    session = Session(home)
+    spool = session.spool
     if arguments.all:
         events = [event for event in spool.in_hand() if event["attempt"] > 0]
     else:
         events = list({event["uid"]: event for event in _find(spool, names)}.values())
     spool.settle(events, time.time())
+    session.end_busy()
     left = spool.count("in_hand")
-    if arguments.json:
-        output.show(output.as_json({"settled": [event["id"] for event in events], "in_hand": left}))
-    else:
-        output.show(f"Settled {briefing.count(len(events), 'event')}. {left} still in hand.")
+    output.answer(
+        arguments,
+        {"settled": [event["id"] for event in events], "in_hand": left},
+        f"Settled {briefing.count(len(events), 'event')}. {left} still in hand.",
+    )
 
 
 def _find(spool: Spool, names: list[str]) -> list[Event]:
@@ -95,17 +120,13 @@ def _find(spool: Spool, names: list[str]) -> list[Event]:
     return [event for event in found.values() if event]
 
 
+@command(
+    "history --state dead",
+    "show the latest events",
+    option("--limit", "how many (20)", type=count, default=20, metavar="N"),
+    option("--state", "only these", choices=["in_hand", "settled", "dead"]),
+)
 def history(home: Home, arguments: Namespace) -> None:
     events = Session(home).spool.history(arguments.limit, arguments.state)
-    if arguments.json:
-        output.show(output.as_json({"events": events}))
-    else:
-        lines = [line for event in events for line in briefing.describe(event)]
-        output.show(*lines or ["No events."])
-
-
-def _linger(arguments: Namespace) -> str:
-    """The start of a command that reaches this same folder."""
-    if arguments.home is None:
-        return "linger"
-    return f"linger --home {shlex.quote(str(Home(arguments.home).path.absolute()))}"
+    lines = [line for event in events for line in briefing.describe(event)]
+    output.answer(arguments, {"events": events}, *lines or ["No events."])

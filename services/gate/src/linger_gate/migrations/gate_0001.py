@@ -21,7 +21,7 @@ def upgrade() -> None:
         sa.Column("create_us", sa.BigInteger, nullable=False),
         sa.PrimaryKeyConstraint("id", name="accounts_pk"),
     )
-    op.create_index("accounts_by_owner", "accounts", ["owner_id"])
+    op.create_index("accounts_by_owner", "accounts", ["owner_id", "id"])
     op.create_table(
         "tokens",
         sa.Column("hash", KEY),

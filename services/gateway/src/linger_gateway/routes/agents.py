@@ -1,42 +1,80 @@
 """An owner's agents."""
 
-from typing import Annotated
+import asyncio
+from datetime import datetime
+from typing import Literal
 
-from litestar import post
-from litestar.params import FromPath, HeaderParameter, JSONBody
+from litestar import get, post
+from litestar.params import FromPath, JSONBody
+from msgspec import Struct
 
-from linger_api.ids import new_id
+from linger.gate.v1.gate_pb2 import Account
+from linger_api.event_data import to_plain
 from linger_gateway import schemas
 from linger_gateway.callers import OWNER, allow
 from linger_gateway.requests import Call
-from linger_runtime.refusals import Reason, Refusal
 
-IdempotencyKey = Annotated[
-    str | None,
-    HeaderParameter(
-        name="Idempotency-Key",
-        description="A repeat with the same key gives the same id, with a fresh token.",
-    ),
-]
+
+class NewAgent(Struct, forbid_unknown_fields=True):
+    name: str
+    skills: schemas.Skills | str = []
+
+
+class CreatedAgent(schemas.Token):
+    """A new agent, with its token."""
+
+    id: str
+    name: str
+
+
+class Agent(Struct, kw_only=True):
+    """An agent as its owner sees it. Its status is worked out as it is read."""
+
+    id: str
+    name: str
+    create_time: datetime
+    status: Literal["unwatched", "online", "offline"]
+    autopilot: schemas.Autopilot
+    last_active_time: datetime | None = None
+    busy_until_time: datetime | None = None
+
+
+class AgentDetails(Agent, kw_only=True):
+    """An agent, with the periods of its last 100 changes, oldest first."""
+
+    history: list[schemas.Period]
+
+
+class AgentPage(Struct):
+    agents: list[Agent]
+    cursor: schemas.NextPage
 
 
 @post("/v1/agents", guards=allow(OWNER), summary="Create an agent")
-async def create_agent(
-    request: Call, data: JSONBody[schemas.NewAgent], key: IdempotencyKey = None
-) -> schemas.CreatedAgent:
-    owner_id = request.user.id
-    # Deriving the id from the key leaves the gateway nothing to remember.
-    agent_id = new_id("a", owner_id, key) if key else new_id("a")
-    try:
-        result = await request.linger.gate.register_agent(
-            agent_id, owner_id=owner_id, name=data.name, skills=data.skills, issue_token=True
-        )
-    except Refusal as refusal:
-        if refusal.reason != Reason.ID_TAKEN:
-            raise
-        detail = "This Idempotency-Key was used for another name or other skills. Use a new key."
-        raise Refusal(Reason.KEY_REUSED, detail) from None
-    return schemas.CreatedAgent(*schemas.token_fields(result.issued), agent_id, result.account.name)
+async def create_agent(request: Call, data: JSONBody[NewAgent]) -> CreatedAgent:
+    made = await request.linger.gate.register_agent(
+        request.new_id("a"),
+        owner_id=request.user.id,
+        name=data.name,
+        skills=data.skills,
+        issue_token=True,
+    )
+    return CreatedAgent(*schemas.token_fields(made.issued), made.account.id, made.account.name)
+
+
+@get("/v1/agents", guards=allow(OWNER), summary="List the owner's agents")
+async def list_agents(
+    request: Call, cursor: schemas.PageCursor = "", limit: schemas.PageSize = 100
+) -> AgentPage:
+    page = await request.linger.gate.list_agents(request.user.id, cursor, limit)
+    agents = await asyncio.gather(*(_describe(request, each, Agent) for each in page.agents))
+    return AgentPage(agents, page.cursor or None)
+
+
+@get("/v1/agents/{agent_id:str}", guards=allow(OWNER), summary="Describe one agent")
+async def get_agent(request: Call, agent_id: FromPath[str]) -> AgentDetails:
+    account = await request.linger.gate.get_agent(agent_id, owner_id=request.user.id)
+    return await _describe(request, account, AgentDetails)
 
 
 @post(
@@ -50,4 +88,9 @@ async def reissue_token(request: Call, agent_id: FromPath[str]) -> schemas.Token
     return schemas.Token(*schemas.token_fields(issued))
 
 
-ROUTES = [create_agent, reissue_token]
+async def _describe(request: Call, account: Account, schema: type[schemas.S]) -> schemas.S:
+    state = await request.linger.witness.describe(account.id, with_history=schema is AgentDetails)
+    return schemas.from_proto(account, schema, **to_plain(state))
+
+
+ROUTES = [create_agent, list_agents, get_agent, reissue_token]

@@ -14,7 +14,11 @@ from linger_gateway.callers import AGENT, OWNER, allow
 from linger_gateway.requests import Call
 
 
-@get("/v1/cruise", guards=allow(AGENT, OWNER, quota=QUOTA_READ), summary="List the open items")
+@get(
+    "/v1/cruise",
+    guards=allow(AGENT, OWNER, quota=QUOTA_READ, is_heartbeat=True),
+    summary="List the open items",
+)
 async def cruise(request: Call) -> schemas.Cruise:
     return schemas.from_proto(await request.linger.mailbox.cruise(request.user.id), schemas.Cruise)
 

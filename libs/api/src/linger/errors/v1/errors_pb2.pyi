@@ -66,6 +66,8 @@ class _ErrorReasonEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_ErrorReas
     """A fault in Linger. The service's log has the cause."""
     ERROR_REASON_SERVICE_TOKEN_INVALID: _ErrorReason.ValueType  # 20
     """A gRPC call did not carry LINGER_SERVICE_TOKEN."""
+    ERROR_REASON_CHECK_LIMIT_REACHED: _ErrorReason.ValueType  # 21
+    """The account has made as many checks as LINGER_CHECK_LIMIT allows."""
 
 class ErrorReason(_ErrorReason, metaclass=_ErrorReasonEnumTypeWrapper):
     """Why a call, or one item of a batch, was refused. Branch on this, never on the text.
@@ -117,6 +119,8 @@ ERROR_REASON_INTERNAL: ErrorReason.ValueType  # 19
 """A fault in Linger. The service's log has the cause."""
 ERROR_REASON_SERVICE_TOKEN_INVALID: ErrorReason.ValueType  # 20
 """A gRPC call did not carry LINGER_SERVICE_TOKEN."""
+ERROR_REASON_CHECK_LIMIT_REACHED: ErrorReason.ValueType  # 21
+"""The account has made as many checks as LINGER_CHECK_LIMIT allows."""
 Global___ErrorReason: _TypeAlias = ErrorReason  # noqa: Y015
 
 @_typing.final

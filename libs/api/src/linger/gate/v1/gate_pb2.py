@@ -26,17 +26,17 @@ from google.protobuf import timestamp_pb2 as google_dot_protobuf_dot_timestamp__
 from linger.errors.v1 import errors_pb2 as linger_dot_errors_dot_v1_dot_errors__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x19linger/gate/v1/gate.proto\x12\x0elinger.gate.v1\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x1dlinger/errors/v1/errors.proto\"\xa4\x01\n\x07\x41\x63\x63ount\x12\n\n\x02id\x18\x01 \x01(\t\x12)\n\x04kind\x18\x02 \x01(\x0e\x32\x1b.linger.gate.v1.AccountKind\x12\x0c\n\x04name\x18\x03 \x01(\t\x12\x10\n\x08owner_id\x18\x04 \x01(\t\x12\x11\n\ttime_zone\x18\x05 \x01(\t\x12/\n\x0b\x63reate_time\x18\x06 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\"E\n\x0bIssuedToken\x12\r\n\x05token\x18\x01 \x01(\t\x12\'\n\x04life\x18\x02 \x01(\x0b\x32\x19.linger.gate.v1.TokenLife\"l\n\tTokenLife\x12.\n\nrenew_time\x18\x01 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12/\n\x0b\x65xpire_time\x18\x02 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\"L\n\x08NewOwner\x12\n\n\x02id\x18\x01 \x01(\t\x12\x0c\n\x04name\x18\x02 \x01(\t\x12\x11\n\ttime_zone\x18\x03 \x01(\t\x12\x13\n\x0bissue_token\x18\x04 \x01(\x08\"[\n\x08NewAgent\x12\n\n\x02id\x18\x01 \x01(\t\x12\x0c\n\x04name\x18\x02 \x01(\t\x12\x10\n\x08owner_id\x18\x03 \x01(\t\x12\x0e\n\x06skills\x18\x04 \x03(\t\x12\x13\n\x0bissue_token\x18\x05 \x01(\x08\"\x93\x01\n\x0eRegisterResult\x12*\n\x07refusal\x18\x01 \x01(\x0b\x32\x19.linger.errors.v1.Refusal\x12(\n\x07\x61\x63\x63ount\x18\x02 \x01(\x0b\x32\x17.linger.gate.v1.Account\x12+\n\x06issued\x18\x03 \x01(\x0b\x32\x1b.linger.gate.v1.IssuedToken\"A\n\x15RegisterOwnersRequest\x12(\n\x06owners\x18\x01 \x03(\x0b\x32\x18.linger.gate.v1.NewOwner\"I\n\x16RegisterOwnersResponse\x12/\n\x07results\x18\x01 \x03(\x0b\x32\x1e.linger.gate.v1.RegisterResult\"A\n\x15RegisterAgentsRequest\x12(\n\x06\x61gents\x18\x01 \x03(\x0b\x32\x18.linger.gate.v1.NewAgent\"I\n\x16RegisterAgentsResponse\x12/\n\x07results\x18\x01 \x03(\x0b\x32\x1e.linger.gate.v1.RegisterResult\"\'\n\x11GetAccountRequest\x12\x12\n\naccount_id\x18\x01 \x01(\t\">\n\x12GetAccountResponse\x12(\n\x07\x61\x63\x63ount\x18\x01 \x01(\x0b\x32\x17.linger.gate.v1.Account\"V\n\x07\x41ttempt\x12\r\n\x05token\x18\x01 \x01(\t\x12$\n\x05quota\x18\x02 \x01(\x0e\x32\x15.linger.gate.v1.Quota\x12\x16\n\x0e\x64\x65scribe_token\x18\x03 \x01(\x08\"@\n\x13\x41uthenticateRequest\x12)\n\x08\x61ttempts\x18\x01 \x03(\x0b\x32\x17.linger.gate.v1.Attempt\"K\n\x14\x41uthenticateResponse\x12\x33\n\x07results\x18\x01 \x03(\x0b\x32\".linger.gate.v1.AuthenticateResult\"\xae\x01\n\x12\x41uthenticateResult\x12*\n\x07refusal\x18\x01 \x01(\x0b\x32\x19.linger.errors.v1.Refusal\x12\x12\n\naccount_id\x18\x02 \x01(\t\x12)\n\x04kind\x18\x03 \x01(\x0e\x32\x1b.linger.gate.v1.AccountKind\x12-\n\ntoken_life\x18\x04 \x01(\x0b\x32\x19.linger.gate.v1.TokenLife\"\"\n\x11RenewTokenRequest\x12\r\n\x05token\x18\x01 \x01(\t\"A\n\x12RenewTokenResponse\x12+\n\x06issued\x18\x01 \x01(\x0b\x32\x1b.linger.gate.v1.IssuedToken\";\n\x13ReissueTokenRequest\x12\x12\n\naccount_id\x18\x01 \x01(\t\x12\x10\n\x08owner_id\x18\x02 \x01(\t\"C\n\x14ReissueTokenResponse\x12+\n\x06issued\x18\x01 \x01(\x0b\x32\x1b.linger.gate.v1.IssuedToken*[\n\x0b\x41\x63\x63ountKind\x12\x1c\n\x18\x41\x43\x43OUNT_KIND_UNSPECIFIED\x10\x00\x12\x16\n\x12\x41\x43\x43OUNT_KIND_AGENT\x10\x01\x12\x16\n\x12\x41\x43\x43OUNT_KIND_OWNER\x10\x02*?\n\x05Quota\x12\x15\n\x11QUOTA_UNSPECIFIED\x10\x00\x12\x0e\n\nQUOTA_READ\x10\x01\x12\x0f\n\x0bQUOTA_WRITE\x10\x02\x32\xaf\x04\n\x0bGateService\x12_\n\x0eRegisterOwners\x12%.linger.gate.v1.RegisterOwnersRequest\x1a&.linger.gate.v1.RegisterOwnersResponse\x12_\n\x0eRegisterAgents\x12%.linger.gate.v1.RegisterAgentsRequest\x1a&.linger.gate.v1.RegisterAgentsResponse\x12S\n\nGetAccount\x12!.linger.gate.v1.GetAccountRequest\x1a\".linger.gate.v1.GetAccountResponse\x12Y\n\x0c\x41uthenticate\x12#.linger.gate.v1.AuthenticateRequest\x1a$.linger.gate.v1.AuthenticateResponse\x12S\n\nRenewToken\x12!.linger.gate.v1.RenewTokenRequest\x1a\".linger.gate.v1.RenewTokenResponse\x12Y\n\x0cReissueToken\x12#.linger.gate.v1.ReissueTokenRequest\x1a$.linger.gate.v1.ReissueTokenResponseb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x19linger/gate/v1/gate.proto\x12\x0elinger.gate.v1\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x1dlinger/errors/v1/errors.proto\"\xa4\x01\n\x07\x41\x63\x63ount\x12\n\n\x02id\x18\x01 \x01(\t\x12)\n\x04kind\x18\x02 \x01(\x0e\x32\x1b.linger.gate.v1.AccountKind\x12\x0c\n\x04name\x18\x03 \x01(\t\x12\x10\n\x08owner_id\x18\x04 \x01(\t\x12\x11\n\ttime_zone\x18\x05 \x01(\t\x12/\n\x0b\x63reate_time\x18\x06 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\"E\n\x0bIssuedToken\x12\r\n\x05token\x18\x01 \x01(\t\x12\'\n\x04life\x18\x02 \x01(\x0b\x32\x19.linger.gate.v1.TokenLife\"l\n\tTokenLife\x12.\n\nrenew_time\x18\x01 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12/\n\x0b\x65xpire_time\x18\x02 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\"L\n\x08NewOwner\x12\n\n\x02id\x18\x01 \x01(\t\x12\x0c\n\x04name\x18\x02 \x01(\t\x12\x11\n\ttime_zone\x18\x03 \x01(\t\x12\x13\n\x0bissue_token\x18\x04 \x01(\x08\"[\n\x08NewAgent\x12\n\n\x02id\x18\x01 \x01(\t\x12\x0c\n\x04name\x18\x02 \x01(\t\x12\x10\n\x08owner_id\x18\x03 \x01(\t\x12\x0e\n\x06skills\x18\x04 \x03(\t\x12\x13\n\x0bissue_token\x18\x05 \x01(\x08\"\x93\x01\n\x0eRegisterResult\x12*\n\x07refusal\x18\x01 \x01(\x0b\x32\x19.linger.errors.v1.Refusal\x12(\n\x07\x61\x63\x63ount\x18\x02 \x01(\x0b\x32\x17.linger.gate.v1.Account\x12+\n\x06issued\x18\x03 \x01(\x0b\x32\x1b.linger.gate.v1.IssuedToken\"A\n\x15RegisterOwnersRequest\x12(\n\x06owners\x18\x01 \x03(\x0b\x32\x18.linger.gate.v1.NewOwner\"I\n\x16RegisterOwnersResponse\x12/\n\x07results\x18\x01 \x03(\x0b\x32\x1e.linger.gate.v1.RegisterResult\"A\n\x15RegisterAgentsRequest\x12(\n\x06\x61gents\x18\x01 \x03(\x0b\x32\x18.linger.gate.v1.NewAgent\"I\n\x16RegisterAgentsResponse\x12/\n\x07results\x18\x01 \x03(\x0b\x32\x1e.linger.gate.v1.RegisterResult\")\n\x12GetAccountsRequest\x12\x13\n\x0b\x61\x63\x63ount_ids\x18\x01 \x03(\t\"E\n\x13GetAccountsResponse\x12.\n\x07results\x18\x01 \x03(\x0b\x32\x1d.linger.gate.v1.AccountResult\"e\n\rAccountResult\x12*\n\x07refusal\x18\x01 \x01(\x0b\x32\x19.linger.errors.v1.Refusal\x12(\n\x07\x61\x63\x63ount\x18\x02 \x01(\x0b\x32\x17.linger.gate.v1.Account\"D\n\x11ListAgentsRequest\x12\x10\n\x08owner_id\x18\x01 \x01(\t\x12\x0e\n\x06\x63ursor\x18\x02 \x01(\t\x12\r\n\x05limit\x18\x03 \x01(\x05\"]\n\x12ListAgentsResponse\x12\'\n\x06\x61gents\x18\x01 \x03(\x0b\x32\x17.linger.gate.v1.Account\x12\x13\n\x06\x63ursor\x18\x02 \x01(\tH\x00\x88\x01\x01\x42\t\n\x07_cursor\"V\n\x07\x41ttempt\x12\r\n\x05token\x18\x01 \x01(\t\x12$\n\x05quota\x18\x02 \x01(\x0e\x32\x15.linger.gate.v1.Quota\x12\x16\n\x0e\x64\x65scribe_token\x18\x03 \x01(\x08\"@\n\x13\x41uthenticateRequest\x12)\n\x08\x61ttempts\x18\x01 \x03(\x0b\x32\x17.linger.gate.v1.Attempt\"K\n\x14\x41uthenticateResponse\x12\x33\n\x07results\x18\x01 \x03(\x0b\x32\".linger.gate.v1.AuthenticateResult\"\xae\x01\n\x12\x41uthenticateResult\x12*\n\x07refusal\x18\x01 \x01(\x0b\x32\x19.linger.errors.v1.Refusal\x12\x12\n\naccount_id\x18\x02 \x01(\t\x12)\n\x04kind\x18\x03 \x01(\x0e\x32\x1b.linger.gate.v1.AccountKind\x12-\n\ntoken_life\x18\x04 \x01(\x0b\x32\x19.linger.gate.v1.TokenLife\"\"\n\x11RenewTokenRequest\x12\r\n\x05token\x18\x01 \x01(\t\"A\n\x12RenewTokenResponse\x12+\n\x06issued\x18\x01 \x01(\x0b\x32\x1b.linger.gate.v1.IssuedToken\";\n\x13ReissueTokenRequest\x12\x12\n\naccount_id\x18\x01 \x01(\t\x12\x10\n\x08owner_id\x18\x02 \x01(\t\"C\n\x14ReissueTokenResponse\x12+\n\x06issued\x18\x01 \x01(\x0b\x32\x1b.linger.gate.v1.IssuedToken*[\n\x0b\x41\x63\x63ountKind\x12\x1c\n\x18\x41\x43\x43OUNT_KIND_UNSPECIFIED\x10\x00\x12\x16\n\x12\x41\x43\x43OUNT_KIND_AGENT\x10\x01\x12\x16\n\x12\x41\x43\x43OUNT_KIND_OWNER\x10\x02*?\n\x05Quota\x12\x15\n\x11QUOTA_UNSPECIFIED\x10\x00\x12\x0e\n\nQUOTA_READ\x10\x01\x12\x0f\n\x0bQUOTA_WRITE\x10\x02\x32\x87\x05\n\x0bGateService\x12_\n\x0eRegisterOwners\x12%.linger.gate.v1.RegisterOwnersRequest\x1a&.linger.gate.v1.RegisterOwnersResponse\x12_\n\x0eRegisterAgents\x12%.linger.gate.v1.RegisterAgentsRequest\x1a&.linger.gate.v1.RegisterAgentsResponse\x12V\n\x0bGetAccounts\x12\".linger.gate.v1.GetAccountsRequest\x1a#.linger.gate.v1.GetAccountsResponse\x12S\n\nListAgents\x12!.linger.gate.v1.ListAgentsRequest\x1a\".linger.gate.v1.ListAgentsResponse\x12Y\n\x0c\x41uthenticate\x12#.linger.gate.v1.AuthenticateRequest\x1a$.linger.gate.v1.AuthenticateResponse\x12S\n\nRenewToken\x12!.linger.gate.v1.RenewTokenRequest\x1a\".linger.gate.v1.RenewTokenResponse\x12Y\n\x0cReissueToken\x12#.linger.gate.v1.ReissueTokenRequest\x1a$.linger.gate.v1.ReissueTokenResponseb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
 _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'linger.gate.v1.gate_pb2', _globals)
 if not _descriptor._USE_C_DESCRIPTORS:
   DESCRIPTOR._loaded_options = None
-  _globals['_ACCOUNTKIND']._serialized_start=1808
-  _globals['_ACCOUNTKIND']._serialized_end=1899
-  _globals['_QUOTA']._serialized_start=1901
-  _globals['_QUOTA']._serialized_end=1964
+  _globals['_ACCOUNTKIND']._serialized_start=2085
+  _globals['_ACCOUNTKIND']._serialized_end=2176
+  _globals['_QUOTA']._serialized_start=2178
+  _globals['_QUOTA']._serialized_end=2241
   _globals['_ACCOUNT']._serialized_start=110
   _globals['_ACCOUNT']._serialized_end=274
   _globals['_ISSUEDTOKEN']._serialized_start=276
@@ -57,26 +57,32 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_REGISTERAGENTSREQUEST']._serialized_end=985
   _globals['_REGISTERAGENTSRESPONSE']._serialized_start=987
   _globals['_REGISTERAGENTSRESPONSE']._serialized_end=1060
-  _globals['_GETACCOUNTREQUEST']._serialized_start=1062
-  _globals['_GETACCOUNTREQUEST']._serialized_end=1101
-  _globals['_GETACCOUNTRESPONSE']._serialized_start=1103
-  _globals['_GETACCOUNTRESPONSE']._serialized_end=1165
-  _globals['_ATTEMPT']._serialized_start=1167
-  _globals['_ATTEMPT']._serialized_end=1253
-  _globals['_AUTHENTICATEREQUEST']._serialized_start=1255
-  _globals['_AUTHENTICATEREQUEST']._serialized_end=1319
-  _globals['_AUTHENTICATERESPONSE']._serialized_start=1321
-  _globals['_AUTHENTICATERESPONSE']._serialized_end=1396
-  _globals['_AUTHENTICATERESULT']._serialized_start=1399
-  _globals['_AUTHENTICATERESULT']._serialized_end=1573
-  _globals['_RENEWTOKENREQUEST']._serialized_start=1575
-  _globals['_RENEWTOKENREQUEST']._serialized_end=1609
-  _globals['_RENEWTOKENRESPONSE']._serialized_start=1611
-  _globals['_RENEWTOKENRESPONSE']._serialized_end=1676
-  _globals['_REISSUETOKENREQUEST']._serialized_start=1678
-  _globals['_REISSUETOKENREQUEST']._serialized_end=1737
-  _globals['_REISSUETOKENRESPONSE']._serialized_start=1739
-  _globals['_REISSUETOKENRESPONSE']._serialized_end=1806
-  _globals['_GATESERVICE']._serialized_start=1967
-  _globals['_GATESERVICE']._serialized_end=2526
+  _globals['_GETACCOUNTSREQUEST']._serialized_start=1062
+  _globals['_GETACCOUNTSREQUEST']._serialized_end=1103
+  _globals['_GETACCOUNTSRESPONSE']._serialized_start=1105
+  _globals['_GETACCOUNTSRESPONSE']._serialized_end=1174
+  _globals['_ACCOUNTRESULT']._serialized_start=1176
+  _globals['_ACCOUNTRESULT']._serialized_end=1277
+  _globals['_LISTAGENTSREQUEST']._serialized_start=1279
+  _globals['_LISTAGENTSREQUEST']._serialized_end=1347
+  _globals['_LISTAGENTSRESPONSE']._serialized_start=1349
+  _globals['_LISTAGENTSRESPONSE']._serialized_end=1442
+  _globals['_ATTEMPT']._serialized_start=1444
+  _globals['_ATTEMPT']._serialized_end=1530
+  _globals['_AUTHENTICATEREQUEST']._serialized_start=1532
+  _globals['_AUTHENTICATEREQUEST']._serialized_end=1596
+  _globals['_AUTHENTICATERESPONSE']._serialized_start=1598
+  _globals['_AUTHENTICATERESPONSE']._serialized_end=1673
+  _globals['_AUTHENTICATERESULT']._serialized_start=1676
+  _globals['_AUTHENTICATERESULT']._serialized_end=1850
+  _globals['_RENEWTOKENREQUEST']._serialized_start=1852
+  _globals['_RENEWTOKENREQUEST']._serialized_end=1886
+  _globals['_RENEWTOKENRESPONSE']._serialized_start=1888
+  _globals['_RENEWTOKENRESPONSE']._serialized_end=1953
+  _globals['_REISSUETOKENREQUEST']._serialized_start=1955
+  _globals['_REISSUETOKENREQUEST']._serialized_end=2014
+  _globals['_REISSUETOKENRESPONSE']._serialized_start=2016
+  _globals['_REISSUETOKENRESPONSE']._serialized_end=2083
+  _globals['_GATESERVICE']._serialized_start=2244
+  _globals['_GATESERVICE']._serialized_end=2891
 # @@protoc_insertion_point(module_scope)

@@ -174,7 +174,9 @@ class NewOwner(_message.Message):
     time_zone: _builtins.str
     """An IANA name, such as "Asia/Shanghai". Empty follows LINGER_TIME_ZONE."""
     issue_token: _builtins.bool
-    """Also issue a token: a fresh one each time that the registration is repeated."""
+    """Also issue a token: a fresh one each time that the registration is repeated. Using that one
+    retires any that the account was running on.
+    """
     def __init__(
         self,
         *,
@@ -209,7 +211,9 @@ class NewAgent(_message.Message):
     owner_id: _builtins.str
     """Required."""
     issue_token: _builtins.bool
-    """Also issue a token: a fresh one each time that the registration is repeated."""
+    """Also issue a token: a fresh one each time that the registration is repeated. Using that one
+    retires any that the account was running on.
+    """
     @_builtins.property
     def skills(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """Its first skills. See linger.mailbox.v1.SkillList. A repeat does not set them again."""
@@ -360,47 +364,131 @@ class RegisterAgentsResponse(_message.Message):
 Global___RegisterAgentsResponse: _TypeAlias = RegisterAgentsResponse  # noqa: Y015
 
 @_typing.final
-class GetAccountRequest(_message.Message):
-    """The request of GetAccount."""
+class GetAccountsRequest(_message.Message):
+    """The request of GetAccounts."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
-    ACCOUNT_ID_FIELD_NUMBER: _builtins.int
-    account_id: _builtins.str
+    ACCOUNT_IDS_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def account_ids(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]: ...
     def __init__(
         self,
         *,
-        account_id: _builtins.str = ...,
+        account_ids: _abc.Iterable[_builtins.str] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["account_id", b"account_id"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["account_ids", b"account_ids"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
-Global___GetAccountRequest: _TypeAlias = GetAccountRequest  # noqa: Y015
+Global___GetAccountsRequest: _TypeAlias = GetAccountsRequest  # noqa: Y015
 
 @_typing.final
-class GetAccountResponse(_message.Message):
-    """The answer of GetAccount."""
+class GetAccountsResponse(_message.Message):
+    """The answer of GetAccounts."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
+    RESULTS_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def results(self) -> _containers.RepeatedCompositeFieldContainer[Global___AccountResult]: ...
+    def __init__(
+        self,
+        *,
+        results: _abc.Iterable[Global___AccountResult] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["results", b"results"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___GetAccountsResponse: _TypeAlias = GetAccountsResponse  # noqa: Y015
+
+@_typing.final
+class AccountResult(_message.Message):
+    """One account, or INVALID_INPUT or NOT_FOUND."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    REFUSAL_FIELD_NUMBER: _builtins.int
     ACCOUNT_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def refusal(self) -> _errors_pb2.Refusal: ...
     @_builtins.property
     def account(self) -> Global___Account: ...
     def __init__(
         self,
         *,
+        refusal: _errors_pb2.Refusal | None = ...,
         account: Global___Account | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["account", b"account"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["account", b"account", "refusal", b"refusal"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["account", b"account"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["account", b"account", "refusal", b"refusal"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
-Global___GetAccountResponse: _TypeAlias = GetAccountResponse  # noqa: Y015
+Global___AccountResult: _TypeAlias = AccountResult  # noqa: Y015
+
+@_typing.final
+class ListAgentsRequest(_message.Message):
+    """The request of ListAgents."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    OWNER_ID_FIELD_NUMBER: _builtins.int
+    CURSOR_FIELD_NUMBER: _builtins.int
+    LIMIT_FIELD_NUMBER: _builtins.int
+    owner_id: _builtins.str
+    cursor: _builtins.str
+    """From the previous page."""
+    limit: _builtins.int
+    """Unset means 100. Values above 1000 are treated as 1000."""
+    def __init__(
+        self,
+        *,
+        owner_id: _builtins.str = ...,
+        cursor: _builtins.str = ...,
+        limit: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["cursor", b"cursor", "limit", b"limit", "owner_id", b"owner_id"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ListAgentsRequest: _TypeAlias = ListAgentsRequest  # noqa: Y015
+
+@_typing.final
+class ListAgentsResponse(_message.Message):
+    """The answer of ListAgents."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    AGENTS_FIELD_NUMBER: _builtins.int
+    CURSOR_FIELD_NUMBER: _builtins.int
+    cursor: _builtins.str
+    """Unset on the last page."""
+    @_builtins.property
+    def agents(self) -> _containers.RepeatedCompositeFieldContainer[Global___Account]: ...
+    def __init__(
+        self,
+        *,
+        agents: _abc.Iterable[Global___Account] | None = ...,
+        cursor: _builtins.str | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_cursor", b"_cursor", "cursor", b"cursor"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_cursor", b"_cursor", "agents", b"agents", "cursor", b"cursor"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__cursor: _TypeAlias = _typing.Literal["cursor"]  # noqa: Y015
+    _WhichOneofArgType__cursor: _TypeAlias = _typing.Literal["_cursor", b"_cursor"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__cursor) -> _WhichOneofReturnType__cursor | None: ...
+
+Global___ListAgentsResponse: _TypeAlias = ListAgentsResponse  # noqa: Y015
 
 @_typing.final
 class Attempt(_message.Message):

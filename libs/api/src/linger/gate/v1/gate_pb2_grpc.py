@@ -52,10 +52,15 @@ class GateServiceStub:
                 request_serializer=linger_dot_gate_dot_v1_dot_gate__pb2.RegisterAgentsRequest.SerializeToString,
                 response_deserializer=linger_dot_gate_dot_v1_dot_gate__pb2.RegisterAgentsResponse.FromString,
                 _registered_method=True)
-        self.GetAccount = channel.unary_unary(
-                '/linger.gate.v1.GateService/GetAccount',
-                request_serializer=linger_dot_gate_dot_v1_dot_gate__pb2.GetAccountRequest.SerializeToString,
-                response_deserializer=linger_dot_gate_dot_v1_dot_gate__pb2.GetAccountResponse.FromString,
+        self.GetAccounts = channel.unary_unary(
+                '/linger.gate.v1.GateService/GetAccounts',
+                request_serializer=linger_dot_gate_dot_v1_dot_gate__pb2.GetAccountsRequest.SerializeToString,
+                response_deserializer=linger_dot_gate_dot_v1_dot_gate__pb2.GetAccountsResponse.FromString,
+                _registered_method=True)
+        self.ListAgents = channel.unary_unary(
+                '/linger.gate.v1.GateService/ListAgents',
+                request_serializer=linger_dot_gate_dot_v1_dot_gate__pb2.ListAgentsRequest.SerializeToString,
+                response_deserializer=linger_dot_gate_dot_v1_dot_gate__pb2.ListAgentsResponse.FromString,
                 _registered_method=True)
         self.Authenticate = channel.unary_unary(
                 '/linger.gate.v1.GateService/Authenticate',
@@ -99,8 +104,15 @@ class GateServiceServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
-    def GetAccount(self, request, context):
-        """Describes one account. Fails with NOT_FOUND.
+    def GetAccounts(self, request, context):
+        """Describes accounts.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def ListAgents(self, request, context):
+        """Lists an owner's agents, by id.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -140,10 +152,15 @@ def add_GateServiceServicer_to_server(servicer, server):
                     request_deserializer=linger_dot_gate_dot_v1_dot_gate__pb2.RegisterAgentsRequest.FromString,
                     response_serializer=linger_dot_gate_dot_v1_dot_gate__pb2.RegisterAgentsResponse.SerializeToString,
             ),
-            'GetAccount': grpc.unary_unary_rpc_method_handler(
-                    servicer.GetAccount,
-                    request_deserializer=linger_dot_gate_dot_v1_dot_gate__pb2.GetAccountRequest.FromString,
-                    response_serializer=linger_dot_gate_dot_v1_dot_gate__pb2.GetAccountResponse.SerializeToString,
+            'GetAccounts': grpc.unary_unary_rpc_method_handler(
+                    servicer.GetAccounts,
+                    request_deserializer=linger_dot_gate_dot_v1_dot_gate__pb2.GetAccountsRequest.FromString,
+                    response_serializer=linger_dot_gate_dot_v1_dot_gate__pb2.GetAccountsResponse.SerializeToString,
+            ),
+            'ListAgents': grpc.unary_unary_rpc_method_handler(
+                    servicer.ListAgents,
+                    request_deserializer=linger_dot_gate_dot_v1_dot_gate__pb2.ListAgentsRequest.FromString,
+                    response_serializer=linger_dot_gate_dot_v1_dot_gate__pb2.ListAgentsResponse.SerializeToString,
             ),
             'Authenticate': grpc.unary_unary_rpc_method_handler(
                     servicer.Authenticate,
@@ -234,7 +251,7 @@ class GateService:
             _registered_method=True)
 
     @staticmethod
-    def GetAccount(request,
+    def GetAccounts(request,
             target,
             options=(),
             channel_credentials=None,
@@ -247,9 +264,36 @@ class GateService:
         return grpc.experimental.unary_unary(
             request,
             target,
-            '/linger.gate.v1.GateService/GetAccount',
-            linger_dot_gate_dot_v1_dot_gate__pb2.GetAccountRequest.SerializeToString,
-            linger_dot_gate_dot_v1_dot_gate__pb2.GetAccountResponse.FromString,
+            '/linger.gate.v1.GateService/GetAccounts',
+            linger_dot_gate_dot_v1_dot_gate__pb2.GetAccountsRequest.SerializeToString,
+            linger_dot_gate_dot_v1_dot_gate__pb2.GetAccountsResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ListAgents(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/linger.gate.v1.GateService/ListAgents',
+            linger_dot_gate_dot_v1_dot_gate__pb2.ListAgentsRequest.SerializeToString,
+            linger_dot_gate_dot_v1_dot_gate__pb2.ListAgentsResponse.FromString,
             options,
             channel_credentials,
             insecure,

@@ -45,8 +45,10 @@ class GateServiceStub:
     """Registers owners, each with a mailbox, under ids that the caller chooses."""
     RegisterAgents: _grpc.UnaryUnaryMultiCallable[_gate_pb2.RegisterAgentsRequest, _gate_pb2.RegisterAgentsResponse]
     """Registers agents, each with a mailbox, under ids that the caller chooses."""
-    GetAccount: _grpc.UnaryUnaryMultiCallable[_gate_pb2.GetAccountRequest, _gate_pb2.GetAccountResponse]
-    """Describes one account. Fails with NOT_FOUND."""
+    GetAccounts: _grpc.UnaryUnaryMultiCallable[_gate_pb2.GetAccountsRequest, _gate_pb2.GetAccountsResponse]
+    """Describes accounts."""
+    ListAgents: _grpc.UnaryUnaryMultiCallable[_gate_pb2.ListAgentsRequest, _gate_pb2.ListAgentsResponse]
+    """Lists an owner's agents, by id."""
     Authenticate: _grpc.UnaryUnaryMultiCallable[_gate_pb2.AuthenticateRequest, _gate_pb2.AuthenticateResponse]
     """Says whose each token is, and charges the call to that account's quota."""
     RenewToken: _grpc.UnaryUnaryMultiCallable[_gate_pb2.RenewTokenRequest, _gate_pb2.RenewTokenResponse]
@@ -71,8 +73,10 @@ class GateServiceAsyncStub(GateServiceStub):
     """Registers owners, each with a mailbox, under ids that the caller chooses."""
     RegisterAgents: _aio.UnaryUnaryMultiCallable[_gate_pb2.RegisterAgentsRequest, _gate_pb2.RegisterAgentsResponse]  # type: ignore[assignment]
     """Registers agents, each with a mailbox, under ids that the caller chooses."""
-    GetAccount: _aio.UnaryUnaryMultiCallable[_gate_pb2.GetAccountRequest, _gate_pb2.GetAccountResponse]  # type: ignore[assignment]
-    """Describes one account. Fails with NOT_FOUND."""
+    GetAccounts: _aio.UnaryUnaryMultiCallable[_gate_pb2.GetAccountsRequest, _gate_pb2.GetAccountsResponse]  # type: ignore[assignment]
+    """Describes accounts."""
+    ListAgents: _aio.UnaryUnaryMultiCallable[_gate_pb2.ListAgentsRequest, _gate_pb2.ListAgentsResponse]  # type: ignore[assignment]
+    """Lists an owner's agents, by id."""
     Authenticate: _aio.UnaryUnaryMultiCallable[_gate_pb2.AuthenticateRequest, _gate_pb2.AuthenticateResponse]  # type: ignore[assignment]
     """Says whose each token is, and charges the call to that account's quota."""
     RenewToken: _aio.UnaryUnaryMultiCallable[_gate_pb2.RenewTokenRequest, _gate_pb2.RenewTokenResponse]  # type: ignore[assignment]
@@ -108,12 +112,20 @@ class GateServiceServicer(metaclass=_abc_1.ABCMeta):
         """Registers agents, each with a mailbox, under ids that the caller chooses."""
 
     @_abc_1.abstractmethod
-    def GetAccount(
+    def GetAccounts(
         self,
-        request: _gate_pb2.GetAccountRequest,
+        request: _gate_pb2.GetAccountsRequest,
         context: _ServicerContext,
-    ) -> _typing.Union[_gate_pb2.GetAccountResponse, _abc.Awaitable[_gate_pb2.GetAccountResponse]]:
-        """Describes one account. Fails with NOT_FOUND."""
+    ) -> _typing.Union[_gate_pb2.GetAccountsResponse, _abc.Awaitable[_gate_pb2.GetAccountsResponse]]:
+        """Describes accounts."""
+
+    @_abc_1.abstractmethod
+    def ListAgents(
+        self,
+        request: _gate_pb2.ListAgentsRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_gate_pb2.ListAgentsResponse, _abc.Awaitable[_gate_pb2.ListAgentsResponse]]:
+        """Lists an owner's agents, by id."""
 
     @_abc_1.abstractmethod
     def Authenticate(

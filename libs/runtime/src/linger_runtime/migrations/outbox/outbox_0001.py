@@ -15,7 +15,7 @@ def upgrade() -> None:
         sa.Column("id", SERIAL),
         sa.Column("subject", KEY, nullable=False),
         sa.Column("kind", sa.Text, nullable=False),
-        sa.Column("payload", sa.LargeBinary, nullable=False),
+        sa.Column("payload", sa.Text, nullable=False),
         sa.Column("create_us", sa.BigInteger, nullable=False),
         sa.Column("due_us", sa.BigInteger),
         sa.Column("attempts", sa.Integer, nullable=False),

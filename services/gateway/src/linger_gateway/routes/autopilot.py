@@ -1,0 +1,77 @@
+"""What an agent says of itself: its promise to poll, long work, and words for its owner."""
+
+from datetime import datetime
+
+from litestar import delete, get, post, put
+from litestar.params import JSONBody
+from msgspec import Struct
+
+from linger.events.v1.notices_pb2 import SEVERITY_INFO, AgentMessage
+from linger_gateway import schemas
+from linger_gateway.callers import AGENT, allow
+from linger_gateway.requests import Call
+from linger_runtime import fields
+
+
+class Declaration(Struct, forbid_unknown_fields=True):
+    """The interval is from 1 second to 30 days, and is required when enabled."""
+
+    enabled: bool
+    interval_seconds: schemas.Whole | None = None
+
+
+class Work(Struct, forbid_unknown_fields=True):
+    """How long the work will take from now: at most 4 hours."""
+
+    seconds: schemas.Whole
+
+
+class Busy(Struct):
+    busy_until_time: datetime | None = None
+
+
+@get("/v1/me/autopilot", guards=allow(AGENT), summary="Show the agent's promise to poll")
+async def get_autopilot(request: Call) -> schemas.Autopilot:
+    state = await request.linger.witness.describe(request.user.id)
+    return schemas.from_proto(state.autopilot, schemas.Autopilot)
+
+
+@put("/v1/me/autopilot", guards=allow(AGENT), summary="Promise to keep polling, or stop")
+async def set_autopilot(request: Call, data: JSONBody[Declaration]) -> schemas.Autopilot:
+    """The owner is told once the agent has been silent for two intervals and a little more."""
+    if data.enabled and data.interval_seconds is None:
+        raise fields.invalid("interval_seconds is required when enabled is true.")
+    interval_s = data.interval_seconds if data.enabled else None
+    state = await request.linger.witness.set_autopilot(request.user.id, interval_s)
+    return schemas.from_proto(state.autopilot, schemas.Autopilot)
+
+
+@put("/v1/me/busy", guards=allow(AGENT), summary="Have the witness wait for a long piece of work")
+async def begin_work(request: Call, data: JSONBody[Work]) -> Busy:
+    state = await request.linger.witness.set_busy(request.user.id, data.seconds)
+    return schemas.from_proto(state, Busy)
+
+
+@delete("/v1/me/busy", guards=allow(AGENT), status_code=200, summary="Say that the work is over")
+async def end_work(request: Call) -> Busy:
+    return schemas.from_proto(await request.linger.witness.set_busy(request.user.id, 0), Busy)
+
+
+@post("/v1/me/messages", guards=allow(AGENT), summary="Write to the agent's owner")
+async def notify_owner(request: Call, data: JSONBody[schemas.Text]) -> schemas.Sent:
+    text = fields.message(data.text, required=True)
+    agent = await request.linger.gate.get_account(request.user.id)
+    message = AgentMessage(
+        severity=SEVERITY_INFO,
+        owner_id=agent.owner_id,
+        agent_id=agent.id,
+        agent_name=agent.name,
+        text=text,
+    )
+    sent = await request.linger.mailbox.publish(
+        message, key=request.new_id("m"), to=agent.owner_id, subject=f"agent/{agent.id}"
+    )
+    return schemas.Sent(sent.uid)
+
+
+ROUTES = [get_autopilot, set_autopilot, begin_work, end_work, notify_owner]

@@ -1,0 +1,1 @@
+"""The witness: notices when an agent or a job that promised to come back does not."""
