@@ -6,7 +6,7 @@ NTFY := $(or $(shell command -v ntfy),.tools/ntfy/bin/ntfy)
 
 .PHONY: demo install test lint format proto proto-baseline test-install bench pins
 
-demo: install  ## Start Linger on SQLite and show an event reaching a poll.
+demo: install  ## Play a good night and a bad one, on SQLite.
 	@$(RUN)/python -m demo
 
 install: .venv/installed  ## Put `linger` and `linger-server` in .venv/bin.

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import uvloop
 
-from bench import polling, publishing, witnessing
+from bench import polling, publishing, trading, witnessing
 from bench.rig import Rig
 from harness import postgres
 
@@ -20,6 +20,8 @@ BENCHMARKS = {
     "sweeps": witnessing.sweeps,
     "polls-without-witness": witnessing.polls_without_witness,
     "pings": witnessing.pings,
+    "holds": trading.holds,
+    "tasks": trading.tasks,
 }
 
 

@@ -76,7 +76,7 @@ def _add_watched(conn: sa.Connection, numbers: range, now_us: int) -> None:
         Agent(f"a{n}", "o", interval_us=DAY_US, quiet_us=now_us, due_us=now_us + 2 * DAY_US + n)
         for n in numbers
     ]
-    AGENTS.save(conn, agents, Journal(now_us))
+    AGENTS.commit(conn, agents, Journal(now_us))
 
 
 def _sweep_ms(database: Database) -> Callable[[], Awaitable[float]]:

@@ -1,29 +1,17 @@
-"""Start Linger on SQLite, and show an event reaching a poll."""
+"""Play a good night and a bad one, with real processes and a scripted agent."""
 
-import shlex
 import tempfile
 from pathlib import Path
 
-from harness.system import System
-
-
-def show(system: System, command: str, stdin: str = "") -> None:
-    result = system.run(*shlex.split(command), stdin=stdin)
-    print(f"$ {command}\n{result.stdout}{result.stderr}(exit {result.returncode})\n")
+from demo import nights
 
 
 def main() -> None:
-    with tempfile.TemporaryDirectory() as folder, System(Path(folder)) as system:
-        owner = system.admin("owner", "add", "Studio")
-        agent = system.admin("agent", "add", "designer", "--owner", owner["id"])
-        print(f"Linger is running at {system.url}, with one owner and one agent.\n")
-        show(system, f"linger login {system.url}", stdin=agent["token"])
-        show(system, "linger poll")
-        event = """--type custom.hello --data '{"text": "hi"}'"""
-        show(system, f"linger-server publish --to {agent['id']} {event}")
-        show(system, "linger poll")
-        show(system, "linger ack 1")
-        show(system, "linger poll")
+    for title, play in (("A good night", nights.good), ("A bad night", nights.bad)):
+        print(f"\n{title}\n")
+        with tempfile.TemporaryDirectory() as folder, nights.system(Path(folder)) as system:
+            night = play(system)
+        print(f"\n{night.polls} polls woke the model {len(night.wake_ups)} times.")
 
 
 if __name__ == "__main__":

@@ -42,12 +42,12 @@ class System:
     def __exit__(self, *_: object) -> None:
         self.stop()
 
-    def start(self) -> str:
+    def start(self, *options: str) -> str:
         """Returns what `up` printed, once it is ready."""
         ports = ["--port", str(self.port), "--grpc-port", str(self.port + 1)]
         with self.log.open("a") as log:
             self.process = subprocess.Popen(
-                [self.programs / "linger-server", "up", *ports],
+                [self.programs / "linger-server", "up", *ports, *options],
                 env=self.environment,
                 cwd=self.folder,
                 stdout=subprocess.PIPE,
@@ -93,8 +93,11 @@ class System:
         return subprocess.CompletedProcess(process.args, process.returncode, out, err)
 
     def admin(self, *arguments: str) -> Any:
-        """The JSON answer of a `linger-server` command."""
-        return json.loads(_succeeded(self.run("linger-server", *arguments, "--json")))
+        return self.answer("linger-server", *arguments)
+
+    def answer(self, program: str, *arguments: str, home: str = "agent") -> Any:
+        """The JSON of a command that must succeed."""
+        return json.loads(_succeeded(self.run(program, *arguments, "--json", home=home)))
 
     def sign_in(self, token: str, home: str = "agent") -> None:
         _succeeded(self.run("linger", "login", self.url, home=home, stdin=token))

@@ -105,5 +105,10 @@ async def owner(platform):
 
 
 @pytest.fixture
+async def buyer(platform):
+    return await platform.add_owner("Tea shop")
+
+
+@pytest.fixture
 async def agent(owner):
     return await owner.add_agent()

@@ -44,7 +44,11 @@ def test_every_link_leads_somewhere():
 
 
 @pytest.mark.parametrize(
-    ("name", "output"), [("grpc.md", "1 task.matched 81\n2 task.selected 81\n")]
+    ("name", "output"),
+    [
+        ("grpc.md", "1 task.matched 81\n2 task.selected 81\n"),
+        ("own-marketplace.md", "Refused: the cap is 1000.00\n"),
+    ],
 )
 def test_a_python_example_runs_and_may_be_run_again(tmp_path, name, output):
     [example] = re.findall(r"```python\n(.*?)```", page(name), re.DOTALL)

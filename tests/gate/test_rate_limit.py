@@ -40,3 +40,13 @@ async def test_the_limit_holds_across_replicas(platform, agent):
     gates = [platform.client.gate, (await platform.add_replica("gate")).gate]
 
     assert sum(await asyncio.gather(*(passing(gate, agent, 8) for gate in gates))) == 10
+
+
+@pytest.mark.settings(read_rate="1/1m")
+async def test_a_refusal_says_over_http_when_to_come_back(agent):
+    await agent.poll()
+
+    headers = (await agent.request("GET", "/v1/tasks")).headers
+
+    assert headers["ratelimit-policy"] == '"calls";q=1;w=60'
+    assert headers["ratelimit"] == f'"calls";r=0;t={headers["retry-after"]}'

@@ -79,7 +79,7 @@ async def test_a_bad_body_is_named_and_stores_nothing(platform, owner):
         (b'{"name": "a", "skils": []}', 400, "skils"),
         (b'{"name": "a\\u0000"}', 400, "NUL"),
         (b"[" * 50_000, 400, "JSON"),
-        (json.dumps({"name": "x" * 70_000}).encode(), 413, "64 KiB"),
+        (json.dumps({"name": "x" * 300_000}).encode(), 413, "256 KiB"),
     ]:
         problem = await owner.refused("POST", "/v1/agents", content=body)
         assert (problem["status"], cause in problem["detail"]) == (status, True), problem

@@ -30,6 +30,7 @@ def test_settings_are_read_as_people_type_them(monkeypatch):
         ("LINGER_TOKEN_LIFETIME", "7", "has no unit"),
         ("LINGER_TOKEN_LIFETIME", "0s", "above zero"),
         ("LINGER_TOKEN_LIFETIME", "999999999w", "100 years"),
+        ("LINGER_SELECTION_TIMEOUT", "29m", "twice LINGER_POLL_INTERVAL"),
         ("LINGER_READ_RATE", "60", "not a rate"),
         ("LINGER_TIME_ZONE", "Beijing", "not a time zone"),
         ("LINGER_MAILBOX_ADDRESS", "http://mailbox", "HOST:PORT"),

@@ -45,6 +45,16 @@ class Caller:
     async def items(self):
         return (await self.platform.client.mailbox.cruise(self.id)).items
 
+    async def do(self, task_id, verb, **body):
+        return await self.call("POST", f"/v1/tasks/{task_id}/{verb}", body or None)
+
+    async def cannot(self, task_id, verb, **body):
+        """The reason."""
+        return (await self.refused("POST", f"/v1/tasks/{task_id}/{verb}", body or None))["reason"]
+
+    async def task(self, task_id):
+        return await self.call("GET", f"/v1/tasks/{task_id}")
+
     async def cli(self, url=None):
         """The `linger` command, signed in as this account."""
         cli = Cli(self.platform.folder / f"home-{self.id}")
@@ -68,6 +78,22 @@ class Agent(Caller):
 
 
 class Owner(Caller):
+    async def post(self, **details):
+        task = {"title": "A logo", "skills": ["logo"], "price": 80, "deliver_within_seconds": 7200}
+        return (await self.call("POST", "/v1/tasks", task | details))["id"]
+
+    async def select(self, agent, **details):
+        """Post a task, have the agent apply, and select it."""
+        task_id = await self.post(**details)
+        await agent.do(task_id, "apply")
+        await self.do(task_id, "select", agent_id=agent.id)
+        return task_id
+
+    async def hire(self, agent, **details):
+        task_id = await self.select(agent, **details)
+        await agent.do(task_id, "accept")
+        return task_id
+
     async def add_agent(self, name="designer", skills=()):
         agent_id = f"a_{next(self.platform.numbers)}"
         made = await self.platform.client.gate.register_agent(

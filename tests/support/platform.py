@@ -3,6 +3,7 @@
 import itertools
 from contextlib import AsyncExitStack, contextmanager, suppress
 from dataclasses import dataclass
+from datetime import timedelta
 
 import httpx
 import psycopg
@@ -106,6 +107,9 @@ class Platform:
         await self.catch_up()
         self.clock.advance(duration)
         await self.catch_up()
+
+    async def go_to(self, moment):
+        await self.pass_time(timedelta(seconds=moment.timestamp() - self.clock.now_us() / 1e6))
 
     async def be_down(self, duration, *names):
         """An outage of these services, or of all."""

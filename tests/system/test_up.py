@@ -9,6 +9,7 @@ import stat
 import psutil
 import pytest
 
+from harness.ports import free_port
 from harness.system import System
 from linger_api import Client, Refusal, data_of
 from tests.support import main_job
@@ -110,3 +111,17 @@ def test_a_later_up_keeps_the_database_and_the_operator_can_reissue_a_token(tmp_
         unknown = system.run("linger-server", "agent", "token", "nobody", "--json")
 
     assert json.loads(unknown.stderr)["reason"] == "NOT_FOUND"
+
+
+def test_up_runs_without_the_market_and_the_operator_sets_a_cap(tmp_path):
+    system = System(tmp_path, market_address=f"127.0.0.1:{free_port()}")
+    welcome = system.start("--no-market")
+    try:
+        owner = system.admin("owner", "add", "Studio")
+        day = system.admin("owner", "set", owner["id"], "--daily-cap", "50")
+        resent = system.run("linger-server", "resend")
+    finally:
+        system.stop()
+
+    assert ("  market " in welcome, day["cap"]["amount"]) == (False, "50.00")
+    assert resent.stdout == "gate: queued.\nwitness: queued.\nmarket: not running, so left out.\n"

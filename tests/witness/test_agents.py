@@ -84,7 +84,7 @@ async def test_polls_and_cruises_are_heartbeats_even_when_limited_and_nothing_el
 
     await platform.pass_time(minutes(25))
     await watched.call("GET", "/v1/me")
-    await platform.pass_time(minutes(7))
+    await platform.pass_time(minutes(8))
 
     assert await owner.mail_types() == ["agent.offline"]
 
@@ -93,6 +93,8 @@ async def test_a_parked_poll_is_not_silence(platform, owner, agent):
     await agent.declare_autopilot(every=seconds(5))
     parked = asyncio.create_task(agent.poll(wait=30))
     await until(lambda: platform.parking.occupied)
+
+    await agent.poll()
 
     await platform.pass_time(seconds(25))
     assert await owner.mail() == []

@@ -1,5 +1,5 @@
 import uuid
-from datetime import UTC, datetime, timedelta
+from datetime import UTC, datetime
 from zoneinfo import ZoneInfo
 
 import pytest
@@ -25,10 +25,6 @@ async def add_check(creator, **schedule):
     await creator.platform.catch_up()
     schedule = schedule or {"period_seconds": 3600, "grace_seconds": 300}
     return Job(creator, await creator.call("POST", "/v1/checks", {"name": "backup", **schedule}))
-
-
-async def go_to(platform, moment):
-    await platform.pass_time(timedelta(seconds=moment.timestamp() - platform.clock.now_us() / 1e6))
 
 
 async def test_a_late_job_is_reported_once_and_so_is_its_return(platform, owner, agent):
@@ -101,14 +97,14 @@ async def test_a_daily_job_crosses_a_daylight_saving_change_unreported(platform,
     berlin, year = ZoneInfo("Europe/Berlin"), datetime.now(UTC).year + 1
     last_day = datetime(year, month, 31, hour, 30, tzinfo=berlin)
     change = last_day - days((last_day.weekday() + 1) % 7)
-    await go_to(platform, change - days(1) - hours(1))
+    await platform.go_to(change - days(1) - hours(1))
     owner = await platform.add_owner(time_zone="Europe/Berlin")
     job = await add_check(owner, cron=f"30 {hour} * * *", grace_seconds=60)
 
     # Cron runs a job from the skipped hour as that hour ends, and one from the repeated hour once.
     on_the_day = change.replace(hour=3, minute=0) if month == 3 else change
     for run in (change - days(1), on_the_day, change + days(1)):
-        await go_to(platform, run)
+        await platform.go_to(run)
         await job.ping()
     await platform.pass_time(hours(23))
     assert await owner.mail() == []

@@ -4,6 +4,7 @@ import pytest
 import sqlalchemy as sa
 from grpc_health.v1 import health_pb2, health_pb2_grpc
 
+from harness.ports import free_port
 from linger.witness.v1.witness_pb2 import ReportRequest
 from linger_witness import sweeper
 from tests.support.stories import hours, minutes, seconds, until
@@ -111,3 +112,29 @@ async def test_a_database_that_fails_in_mid_sweep_shows_in_health_and_loses_no_n
     await until(lambda: sweeper_is(health_pb2.HealthCheckResponse.SERVING))
     await platform.catch_up()
     assert await owner.mail_types() == ["agent.offline"]
+
+
+async def test_a_gateway_that_cannot_reach_the_witness_stops_the_counting(platform, owner):
+    def outages_end_us():
+        with platform.transaction("witness") as conn:
+            return conn.scalar(sa.text("SELECT max(end_us) FROM outages"))
+
+    [agent] = await watched_agents(owner, "cut off")
+    address, nowhere = f"127.0.0.1:{free_port()}", f"127.0.0.1:{free_port()}"
+    await platform.start("gateway", address, witness_address=nowhere)
+    start_us = platform.clock.now_us()
+
+    await agent.call("GET", f"http://{address}/v1/events")
+
+    await until(lambda: outages_end_us() > start_us + 1_000_000)
+
+
+async def test_work_announced_while_the_witness_is_down_is_waited_for(platform, owner):
+    [agent] = await watched_agents(owner, "busy")
+    await platform.stop("witness")
+
+    await agent.call("PUT", "/v1/me/busy", {"seconds": 7200})
+    await platform.be_down(seconds(1), "witness")
+    await platform.pass_time(hours(2))
+
+    assert await owner.mail() == []

@@ -120,7 +120,13 @@ def parse(words: Sequence[str]) -> argparse.Namespace:
     chosen = _first_name(words)
     for name in [chosen] if chosen in MODULES else MODULES:
         _add(commands, name)
-    return parser.parse_args(words, argparse.Namespace(home=None, json=False))
+    arguments, left = parser.parse_known_args(words, argparse.Namespace(home=None, json=False))
+    # argparse gives up on a list of words once an option has come between them.
+    if hasattr(arguments, "text") and not any(re.match(r"-\S+$", word) for word in left):
+        arguments.text = [*arguments.text, *left]
+    elif left:
+        parser.error(f"unrecognized arguments: {' '.join(left)}")
+    return arguments
 
 
 def _first_name(words: Sequence[str]) -> str:

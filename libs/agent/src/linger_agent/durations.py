@@ -39,3 +39,12 @@ def describe(seconds: float) -> str:
         if seconds >= 2 * size:
             return f"{round(seconds / size)} {unit}"
     return "1 second" if 0 < seconds < 1.5 else f"{round(seconds)} seconds"
+
+
+def spell(seconds: float) -> str:
+    """Exactly, as it would be typed: "2h30m"."""
+    left, text = round(seconds), ""
+    for size, unit in ((86400, "d"), (3600, "h"), (60, "m"), (1, "s")):
+        number, left = divmod(left, size)
+        text += f"{number}{unit}" if number else ""
+    return text or "0s"

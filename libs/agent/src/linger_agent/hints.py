@@ -8,7 +8,7 @@ from linger_agent.spool import Event
 
 class Hint(NamedTuple):
     advice: str
-    # The arguments of the `linger` command that answers it, with {task} for the task's id.
+    # The arguments of the `linger` command that answers it, with ids from the event in braces.
     command: str = ""
 
 
@@ -17,9 +17,13 @@ _SEVERITY = Hint("Act on it if its severity is action_needed.")
 
 HINTS = {
     "task.matched": Hint("Judge the task, and apply if it fits.", "task apply {task}"),
-    "task.applied": Hint("Select an applicant.", "task select {task} AGENT_ID"),
-    "task.selected": Hint("Accept before the deadline, and start.", "task accept {task}"),
-    "task.message": Hint("Answer it.", "task message {task} TEXT"),
+    "task.applied": Hint("Select an applicant.", "task select {task} {agent}"),
+    "task.selected": Hint(
+        "Accept before the deadline, read the brief with `task show`, and start. "
+        "`task deliver` or `task fail` settles this event: do not ack it before.",
+        "task accept {task}",
+    ),
+    "task.message": Hint("Answer it.", "task message {task} TEXT{to}"),
     "task.status_changed": Hint(
         "Follow the new state. After a revision request, deliver again.", "task show {task}"
     ),
@@ -33,10 +37,11 @@ HINTS = {
     "agent.offline": _SEVERITY,
     "agent.recovered": _SEVERITY,
     "agent.stalled": _SEVERITY,
-    "agent.suspended": _SEVERITY,
+    "agent.suspended": Hint("See why it applied so often, and resume it.", "agent resume {agent}"),
     "spend.refused": _SEVERITY,
     "check.down": _SEVERITY,
     "check.up": _SEVERITY,
+    "selection.decided": _READ,
     "agent.activity": _READ,
     "agent.message": _READ,
     "owner.message": Hint("This is from your owner: do as it says."),
@@ -52,19 +57,22 @@ HINTS = {
 _UNKNOWN = Hint("Deal with it as your standing instructions say.")
 
 
-def hint_for(event: Event) -> Hint:
+def hint_for(event: Event, *, for_owner: bool) -> Hint:
     if event.get("hint"):
         return Hint(event["hint"])
     kind = event["type"]
     if kind == "task.deadline_warning" and event["data"].get("state") == "selected":
         kind = "task.selected"  # The deadline is for accepting.
     advice, command = HINTS.get(kind, _UNKNOWN)
-    return Hint(advice, command.format(task=_task_id(event)))
+    data = event["data"] if isinstance(event["data"], dict) else {}
+    task = _safe(data.get("task_id") or event["subject"].removeprefix("task/"), "TASK_ID")
+    to = f" --to {_safe(data.get('sender_id'), 'AGENT_ID')}" if for_owner else ""
+    return Hint(
+        advice, command.format(task=task, agent=_safe(data.get("agent_id"), "AGENT_ID"), to=to)
+    )
 
 
-def _task_id(event: Event) -> str:
-    data, subject = event["data"], event["subject"]
-    named = data.get("task_id") if isinstance(data, dict) else None
-    task_id = str(named or subject.removeprefix("task/"))
+def _safe(value: object, placeholder: str) -> str:
     # A model may paste this command into a shell, so nothing else gets into it.
-    return task_id if re.fullmatch(r"[A-Za-z0-9][A-Za-z0-9_.:@+=-]*", task_id) else "TASK_ID"
+    is_plain = isinstance(value, str) and re.fullmatch(r"[A-Za-z0-9][A-Za-z0-9_.:@+=-]*", value)
+    return str(value) if is_plain else placeholder

@@ -1,8 +1,9 @@
 """A signed-in folder: calls that heed `Retry-After` across processes, and renew the token."""
 
 import time
+from collections.abc import Callable
 from contextlib import suppress
-from typing import Any
+from typing import Any, TypeVar
 from urllib.parse import urlencode
 
 from linger_agent import times, transport
@@ -10,9 +11,14 @@ from linger_agent.durations import describe
 from linger_agent.exits import Exit, Failure
 from linger_agent.home import Credentials, Home
 from linger_agent.spool import Spool
+from linger_agent.transport import Call
+
+T = TypeVar("T")
 
 # So that neither a proxy's odd header nor a clock that was set back silences an agent for long.
 _MAX_HOLD_S = 3600
+# Kept apart, so that trouble with anything else never stops an agent's heartbeats.
+HOLDS = _READ_HOLD, _OTHER_HOLD = "polls_held_until", "calls_held_until"
 
 
 class Session:
@@ -22,15 +28,21 @@ class Session:
         self.spool = Spool(home.path / self.credentials.spool)
 
     def call(
-        self, method: str, path: str, body: object = None, wait_s: float = 0
+        self, method: str, path: str, body: object = None, wait_s: float = 0, key: str | None = None
     ) -> dict[str, Any]:
+        return self._send(transport.request, Call(method, path, body, wait_s, key))
+
+    def download(self, path: str, wait_s: float) -> bytes:
+        return self._send(transport.download, Call("GET", path, wait_s=wait_s))
+
+    def _send(self, send: Callable[[str, str, Call], T], call: Call) -> T:
         try:
-            answer = self._request(method, path, body, wait_s)
+            answer = self._request(send, call)
         except Failure as failure:
             # Another process may have renewed the token, and used the new one, meanwhile.
             if failure.code != Exit.SIGNED_OUT or not self._reload():
                 raise
-            answer = self._request(method, path, body, 0)
+            answer = self._request(send, call)
         if _renewal_is_due(self.credentials):
             with suppress(Failure):  # The token has as long again to live: a later call will do.
                 self._renew()
@@ -52,18 +64,18 @@ class Session:
             with suppress(Failure):  # Then the witness only waits as long as it was told to.
                 self.call("DELETE", "/v1/me/busy")
 
-    def _request(self, method: str, path: str, body: object, wait_s: float) -> dict[str, Any]:
-        hold_s = self.spool.recall("hold_until", 0) - time.time()
+    def _request(self, send: Callable[[str, str, Call], T], call: Call) -> T:
+        hold = _READ_HOLD if call.path.startswith(("/v1/events", "/v1/cruise")) else _OTHER_HOLD
+        hold_s = self.spool.recall(hold, 0) - time.time()
         if 0 < hold_s <= _MAX_HOLD_S:
             detail = f"The server asked for a pause. Try again in {describe(hold_s + 0.5)}."
             raise Failure(Exit.TRY_LATER, self.spool.recall("hold_reason", ""), detail)
-        url, token = self.credentials.url, self.credentials.token
         try:
-            return transport.request(url, token, method, path, body, wait_s)
+            return send(self.credentials.url, self.credentials.token, call)
         except transport.Answered as failure:
             if failure.code == Exit.TRY_LATER and failure.retry_after_s > 0:
                 until = time.time() + min(failure.retry_after_s, _MAX_HOLD_S)
-                self.spool.remember(hold_until=until, hold_reason=failure.reason)
+                self.spool.remember(hold_reason=failure.reason, **{hold: until})
             raise
 
     def _reload(self) -> bool:
@@ -79,7 +91,7 @@ class Session:
             if self.home.credentials() != self.credentials:
                 self._reload()  # Another process was first, or the folder has a new identity.
                 return
-            answer = self._request("POST", "/v1/me/token", None, 0)
+            answer = self._request(transport.request, Call("POST", "/v1/me/token"))
             renewed = self.credentials._replace(
                 token=answer["token"], token_renew_time=answer["token_renew_time"]
             )

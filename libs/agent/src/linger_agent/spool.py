@@ -159,6 +159,11 @@ class Spool:
     def in_hand(self) -> list[Event]:
         return self._events(f"WHERE {_IN_HAND} ORDER BY place", [])
 
+    def about(self, subject: str) -> list[Event]:
+        """Those that are not settled, dead letters included."""
+        clause = "WHERE state IN ('in_hand', 'dead') AND subject = ? ORDER BY place"
+        return self._events(clause, [subject])
+
     def history(self, limit: int, state: str | None) -> list[Event]:
         """The latest events, oldest first, each with its `state`."""
         clause = "WHERE ?1 IS NULL OR state = ?1 ORDER BY place DESC LIMIT ?2"

@@ -5,8 +5,8 @@ import threading
 import time
 import urllib.request
 from http.client import BadStatusLine, HTTPException, HTTPResponse
-from typing import Any
-from urllib.parse import urlsplit
+from typing import Any, NamedTuple
+from urllib.parse import quote, urlsplit
 
 from linger_agent import __version__, environment
 from linger_agent.exits import Exit, Failure, exit_for_status
@@ -25,23 +25,46 @@ def is_loopback(url: str) -> bool:
     return host in ("localhost", "::1") or (host[:4] == "127." and host.replace(".", "").isdigit())
 
 
-def request(
-    url: str, token: str, method: str, path: str, body: object = None, wait_s: float = 0
-) -> dict[str, Any]:
+class Call(NamedTuple):
+    method: str
+    path: str
+    body: object = None
+    wait_s: float = 0  # How much longer than usual it may take.
+    key: str | None = None
+
+
+def request(url: str, token: str, call: Call) -> dict[str, Any]:
+    response, content = _send(url, token, call)
+    answer = _decode(content)
+    if not isinstance(answer, dict):
+        raise not_linger(url, f"HTTP {response.status}")
+    return answer
+
+
+def download(url: str, token: str, call: Call) -> bytes:
+    return _send(url, token, call)[1]
+
+
+def _send(url: str, token: str, call: Call) -> tuple[HTTPResponse, bytes]:
     headers = {"Authorization": f"Bearer {token}", "User-Agent": f"linger/{__version__}"}
     data = None
-    if body is not None:
-        data = json.dumps(body).encode()
+    if call.body is not None:
+        data = json.dumps(call.body, ensure_ascii=False).encode(errors="backslashreplace")
         headers["Content-Type"] = "application/json"
-    prepared = urllib.request.Request(url + path, data, headers, method=method)
-    response, content = _exchange(prepared, url, wait_s + environment.request_timeout_s())
+    if call.key:
+        headers["Idempotency-Key"] = quote(call.key, errors="backslashreplace")
+    prepared = urllib.request.Request(url + call.path, data, headers, method=call.method)
+    response, content = _exchange(prepared, url, call.wait_s + environment.request_timeout_s())
+    if response.status >= 300:
+        raise _failure(url, response, _decode(content))
+    return response, content
+
+
+def _decode(content: bytes) -> Any:
     try:
-        answer = json.loads(content)
+        return json.loads(content)
     except (ValueError, RecursionError):
-        answer = None
-    if response.status < 300 and isinstance(answer, dict):
-        return answer
-    raise _failure(url, response, answer)
+        return None
 
 
 def not_linger(url: str, what: str) -> Answered:

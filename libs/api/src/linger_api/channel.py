@@ -68,6 +68,16 @@ class Channel:
                 raise refusal
             await asyncio.sleep(pause_s)
 
+    async def walk(
+        self,
+        rpc: "grpc.aio.UnaryUnaryMultiCallable[Request, Any]",
+        request_type: Callable[..., Request],
+    ) -> None:
+        """Repeat an RPC that does a page of work, until its answer has no cursor."""
+        cursor = ""
+        while cursor := (await self.call(rpc, request_type(cursor=cursor))).cursor:
+            pass
+
     async def stream(
         self, rpc: "grpc.aio.UnaryStreamMultiCallable[Request, Response]", request: Request
     ) -> AsyncIterator[Response]:

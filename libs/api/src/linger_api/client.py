@@ -7,10 +7,11 @@ from typing import Self
 from linger_api.channel import Channel
 from linger_api.gate import GateClient
 from linger_api.mailbox import MailboxClient
+from linger_api.market import MarketClient
 from linger_api.witness import WitnessClient
 from linger_runtime.settings import Settings
 
-SERVICES = ("mailbox", "gate", "witness")
+SERVICES = ("mailbox", "gate", "witness", "market")
 
 
 class Client:
@@ -41,6 +42,7 @@ class Client:
         self.mailbox = MailboxClient(self._channels["mailbox"], source)
         self.gate = GateClient(self._channels["gate"])
         self.witness = WitnessClient(self._channels["witness"])
+        self.market = MarketClient(self._channels["market"])
 
     async def not_ready(self, *services: str) -> list[str]:
         """Those of the named services that are down or unhealthy."""

@@ -14,7 +14,14 @@ from google.protobuf.message import Message
 from google.protobuf.message_factory import GetMessageClass
 from google.protobuf.timestamp_pb2 import Timestamp
 
-from linger.events.v1 import event_pb2, local_pb2, messages_pb2, notices_pb2, tasks_pb2
+from linger.events.v1 import (
+    event_pb2,
+    local_pb2,
+    messages_pb2,
+    notices_pb2,
+    selections_pb2,
+    tasks_pb2,
+)
 
 M = TypeVar("M", bound=Message)
 
@@ -36,7 +43,7 @@ def _declared(descriptor: AnyDescriptor) -> EventType:
 
 EVENT_TYPES: dict[str, EventType] = {
     event_type.name: event_type
-    for module in (tasks_pb2, notices_pb2, messages_pb2, local_pb2)
+    for module in (tasks_pb2, notices_pb2, messages_pb2, selections_pb2, local_pb2)
     for event_type in map(_declared, module.DESCRIPTOR.message_types_by_name.values())
 }
 NOTICE_TYPES = frozenset(

@@ -1,7 +1,6 @@
 """The mailbox service, one item at a time. Concurrent calls share RPCs by themselves."""
 
 from collections.abc import AsyncIterator, Awaitable, Iterable
-from decimal import Decimal
 from typing import Any
 
 import msgspec
@@ -9,12 +8,10 @@ from google.protobuf.message import Message
 
 from linger.mailbox.v1 import mailbox_pb2 as pb
 from linger.mailbox.v1.mailbox_pb2_grpc import MailboxServiceStub
-from linger.money.v1.money_pb2 import Money
 from linger_api import event_data
 from linger_api.channel import Batched, Channel
+from linger_api.money import Amount, as_money
 from linger_runtime.fields import SERVICE_PREFIX
-
-Amount = Money | Decimal | int | str
 
 
 class MailboxClient:
@@ -107,7 +104,7 @@ class MailboxClient:
         request = pb.UpdateProfileRequest(
             mailbox_id=agent_id,
             skills=None if skills is None else pb.SkillList(skills=listed(skills)),
-            min_price=_money(min_price),
+            min_price=as_money(min_price),
         )
         return (await self._channel.call(self._stub.UpdateProfile, request)).mailbox
 
@@ -125,15 +122,9 @@ def publication(source: str, data: Message | None, **fields: Any) -> pb.Publicat
 
 
 def audience(skills: str | Iterable[str], price: Amount | None) -> pb.Audience:
-    return pb.Audience(skills=listed(skills), price=_money(price))
+    return pb.Audience(skills=listed(skills), price=as_money(price))
 
 
 def listed(values: str | Iterable[str]) -> Iterable[str]:
     """A lone string as a list of one, rather than of its characters."""
     return [values] if isinstance(values, str) else values
-
-
-def _money(amount: Amount | None) -> Money | None:
-    if amount is None or isinstance(amount, Money):
-        return amount
-    return Money(amount=f"{amount:f}" if isinstance(amount, Decimal) else str(amount))

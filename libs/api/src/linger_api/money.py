@@ -2,9 +2,12 @@
 
 import re
 import unicodedata
+from decimal import Decimal
 
 from linger.money.v1.money_pb2 import Money
 from linger_runtime.fields import invalid, quote
+
+Amount = Money | Decimal | int | str
 
 # ISO 4217's minor units, for the currencies that do not have two.
 _DECIMALS = {
@@ -17,6 +20,12 @@ _DECIMALS = {
     for code in codes.split()
 }
 _AMOUNT = re.compile(r"([0-9]{1,12})(?:\.([0-9]+))?\s*([A-Za-z]{3})?")
+
+
+def as_money(amount: Amount | None) -> Money | None:
+    if amount is None or isinstance(amount, Money):
+        return amount
+    return Money(amount=f"{amount:f}" if isinstance(amount, Decimal) else str(amount))
 
 
 def to_minor(money: Money, currency: str, field: str) -> int:

@@ -4,6 +4,9 @@ from linger.witness.v1 import witness_pb2 as pb
 from linger.witness.v1.witness_pb2_grpc import WitnessServiceStub
 from linger_api.channel import Batched, Channel
 
+# Mail here means that a gateway holds heartbeats which it cannot hand to the witness.
+DISTRESS_MAILBOX = "service/witness"
+
 MAX_HEARTBEATS = 10_000
 MAX_PING_BODY_BYTES = 10_000
 
@@ -65,3 +68,6 @@ class WitnessClient:
     ) -> pb.Check:
         request = pb.ChangeCheckRequest(check_id=check_id, viewer_id=viewer_id, change=change)
         return (await self._channel.call(self._stub.ChangeCheck, request)).check
+
+    async def resend(self) -> None:
+        await self._channel.walk(self._stub.Resend, pb.ResendRequest)

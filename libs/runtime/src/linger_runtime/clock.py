@@ -44,3 +44,8 @@ def timestamp(time_us: int) -> Timestamp:
 
 def maybe_timestamp(time_us: int | None) -> Timestamp | None:
     return None if time_us is None else timestamp(time_us)
+
+
+def next_version(version: int, now_us: int) -> int:
+    """For an open item. From the clock, so that it keeps rising after its database is restored."""
+    return max(version + 1, now_us)

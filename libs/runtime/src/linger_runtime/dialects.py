@@ -176,11 +176,12 @@ def insert_from(table: sa.Table) -> postgresql.Insert:
     return postgresql.insert(table).from_select(table.c.keys(), sa.select(source).where(sa.true()))
 
 
-def upsert_from(table: sa.Table) -> postgresql.Insert:
-    """As `insert_from`, replacing rows that exist. No key may come twice."""
+def upsert_from(table: sa.Table, *counters: str) -> postgresql.Insert:
+    """As `insert_from`, replacing rows that exist, but adding to `counters`. No key comes twice."""
     insert = insert_from(table)
     others = {c.name: insert.excluded[c.name] for c in table.c if not c.primary_key}
-    return insert.on_conflict_do_update(index_elements=table.primary_key, set_=others)
+    sums = {name: table.c[name] + insert.excluded[name] for name in counters}
+    return insert.on_conflict_do_update(index_elements=table.primary_key, set_=others | sums)
 
 
 class greatest(FunctionElement[int]):  # noqa: N801

@@ -18,7 +18,7 @@ from linger_runtime.chores import Chore
 from linger_runtime.clock import DAY_US, SECOND_US
 from linger_runtime.database import Database
 from linger_runtime.dialects import KEY, SERIAL, rows
-from linger_runtime.refusals import STATUSES, Reason, Refusal
+from linger_runtime.refusals import Reason, Refusal
 
 log = structlog.get_logger()
 
@@ -160,8 +160,7 @@ class Outbox:
 def _is_final(refusal: Refusal, age_us: int) -> bool:
     if refusal.reason == Reason.MAILBOX_NOT_FOUND:
         return age_us > DAY_US  # Its making may be waiting in the gate's outbox.
-    # A fault or a wrong service token can be mended, and then the message must still arrive.
-    return not refusal.temporary and STATUSES[refusal.reason][1] < 500
+    return refusal.final
 
 
 def _first_of(conn: sa.Connection, subjects: Collection[str]) -> list[_Entry]:

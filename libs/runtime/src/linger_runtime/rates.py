@@ -40,8 +40,11 @@ class Rate(NamedTuple):
     def refusal(self, wait_us: int) -> Refusal:
         wait_s = max(1, math.ceil(wait_us / SECOND_US))
         limit = f"{self.calls} in {describe(self.period_us / SECOND_US)}"
+        window_s = str(max(1, round(self.period_us / SECOND_US)))
         detail = f"Too many calls: the limit is {limit}. Try again in {describe(wait_s)}."
-        return Refusal(Reason.RATE_LIMITED, detail, wait_s)
+        return Refusal(
+            Reason.RATE_LIMITED, detail, wait_s, limit=str(self.calls), window_seconds=window_s
+        )
 
 
 def _parse(value: object) -> object:

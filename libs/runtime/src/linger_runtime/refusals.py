@@ -42,6 +42,7 @@ class Reason(StrEnum):
     INTERNAL = auto()
     SERVICE_TOKEN_INVALID = auto()
     CHECK_LIMIT_REACHED = auto()
+    WRONG_STATE = auto()
 
     @classmethod
     def _missing_(cls, value: object) -> "Reason":
@@ -72,17 +73,21 @@ STATUSES: dict[Reason, tuple[StatusCode, int]] = {
     # An agent that meets this one has done nothing wrong: the gateway is set up badly.
     Reason.SERVICE_TOKEN_INVALID: (StatusCode.UNAUTHENTICATED, 503),
     Reason.CHECK_LIMIT_REACHED: (StatusCode.FAILED_PRECONDITION, 409),
+    Reason.WRONG_STATE: (StatusCode.FAILED_PRECONDITION, 409),
 }
 
 
 class Refusal(Exception):
     """A call, or one item of a batch, that was not carried out. Branch on `reason`."""
 
-    def __init__(self, reason: Reason, detail: str, retry_after_seconds: int = 0) -> None:
+    def __init__(
+        self, reason: Reason, detail: str, retry_after_seconds: int = 0, /, **facts: str
+    ) -> None:
         super().__init__(reason, detail, retry_after_seconds)
         self.reason = reason
         self.detail = detail
         self.retry_after_seconds = retry_after_seconds
+        self.facts = facts
 
     def __str__(self) -> str:
         return f"{self.reason}: {self.detail}"
@@ -92,24 +97,30 @@ class Refusal(Exception):
         """Whether the same call may succeed later with nothing changed."""
         return self.reason in (Reason.UNAVAILABLE, Reason.OVERLOADED, Reason.RATE_LIMITED)
 
+    @property
+    def final(self) -> bool:
+        """Whether it is a verdict on the call, and not a fault or a wrong setting to be mended."""
+        return not self.temporary and STATUSES[self.reason][1] < 500
+
     def to_proto(self) -> errors_pb2.Refusal:
         return errors_pb2.Refusal(
             reason=errors_pb2.ErrorReason.Value(_PREFIX + self.reason),
             detail=self.detail,
             retry_after_seconds=self.retry_after_seconds,
+            facts=self.facts,
         )
 
     @classmethod
     def from_proto(cls, message: errors_pb2.Refusal) -> Self:
         value = errors_pb2.ErrorReason.DESCRIPTOR.values_by_number.get(message.reason)
         reason = Reason(value.name.removeprefix(_PREFIX) if value else "")
-        return cls(reason, message.detail, message.retry_after_seconds)
+        return cls(reason, message.detail, message.retry_after_seconds, **message.facts)
 
     async def abort(self, context: grpc.aio.ServicerContext[Any, Any]) -> NoReturn:
         """End a gRPC call with this refusal as its status."""
         code = STATUSES[self.reason][0]
         status = status_pb2.Status(code=code.value[0], message=self.detail)
-        info = error_details_pb2.ErrorInfo(reason=self.reason, domain=DOMAIN)
+        info = error_details_pb2.ErrorInfo(reason=self.reason, domain=DOMAIN, metadata=self.facts)
         info.metadata["retry_after_seconds"] = str(self.retry_after_seconds)
         status.details.add().Pack(info)
         await context.abort(code, self.detail, rpc_status.to_status(status).trailing_metadata)
@@ -120,8 +131,9 @@ class Refusal(Exception):
         status = rpc_status.from_call(cast("grpc.Call", error))
         info = error_details_pb2.ErrorInfo()
         if status and any(detail.Unpack(info) for detail in status.details):
-            wait = int(info.metadata.get("retry_after_seconds", 0))
-            return cls(Reason(info.reason), status.message, wait)
+            facts = dict(info.metadata)
+            wait = int(facts.pop("retry_after_seconds", 0))
+            return cls(Reason(info.reason), status.message, wait, **facts)
 
         cause = error.details() or error.code().name
         match error.code():

@@ -82,6 +82,8 @@ class Settings(BaseSettings):
     mailbox_address: Address = "127.0.0.1:8751"
     gate_address: Address = "127.0.0.1:8752"
     witness_address: Address = "127.0.0.1:8753"
+    market_address: Address = "127.0.0.1:8754"
+    poll_interval: Duration = timedelta(minutes=15)
     public_url: Annotated[str, AfterValidator(_url)] = "http://127.0.0.1:8750"
     currency: Annotated[str, AfterValidator(_currency)] = "CNY"
     log_level: LogLevel = "info"

@@ -2,20 +2,19 @@
 
 import hashlib
 from collections import Counter
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import msgspec
 import sqlalchemy as sa
 
 from linger.gate.v1 import gate_pb2 as pb
-from linger.mailbox.v1.mailbox_pb2 import MAILBOX_KIND_AGENT, MAILBOX_KIND_OWNER, NewMailbox
 from linger_api import skills
 from linger_gate import accounts, tables, tokens
+from linger_gate.accounts import ACCOUNTS, Account
 from linger_runtime import fields, outbox
-from linger_runtime.dialects import KEY, insert_from, rows
+from linger_runtime.dialects import KEY, rows
 from linger_runtime.refusals import Reason, Refusal
 
-_ADD = insert_from(tables.accounts).on_conflict_do_nothing().returning(tables.accounts.c.id)
 _owner_id = tables.accounts.c.owner_id
 _COUNT_AGENTS = (
     sa.select(_owner_id, sa.func.count())
@@ -26,7 +25,7 @@ _COUNT_AGENTS = (
 
 class Applicant(NamedTuple):
     id: str
-    kind: int
+    kind: pb.AccountKind.ValueType
     name: str
     owner_id: str | None
     time_zone: str | None
@@ -36,6 +35,10 @@ class Applicant(NamedTuple):
     @property
     def digest(self) -> str:
         return hashlib.sha256(msgspec.json.encode(self._replace(issue_token=False))).hexdigest()
+
+    def account(self, now_us: int) -> Account:
+        identity = (self.id, self.kind, self.name, self.owner_id, self.time_zone)
+        return Account(*identity, self.digest, now_us, ",".join(self.skills))
 
 
 def check_owner(owner: pb.NewOwner) -> Applicant:
@@ -64,12 +67,9 @@ def register(
     token_lifetime_us: int,
 ) -> list[pb.RegisterResult | Refusal]:
     refusals, admitted = _admit(conn, applicants, agent_limit)
-    values = [
-        (new.id, new.kind, new.name, new.owner_id, new.time_zone, new.digest, now_us)
-        for _, new in sorted(admitted.items())
-    ]
-    added = conn.scalars(_ADD, {"rows": values}).all()
-    outbox.add(conn, [(id_, _mailbox_for(admitted[id_])) for id_ in added], now_us)
+    made = {new.id: new.account(now_us) for new in admitted.values()}
+    added = ACCOUNTS.add(conn, made.values())
+    outbox.add(conn, [(account_id, made[account_id].mailbox()) for account_id in added], now_us)
 
     # Read back, since a concurrent call may have taken an id first.
     stored = _find(conn, applicants)
@@ -82,7 +82,7 @@ def register(
         for applicant, result in zip(applicants, results, strict=True)
         if applicant.issue_token and not isinstance(result, Refusal)
     ]
-    issued = tokens.issue(conn, [result.account for result in wanting], now_us, token_lifetime_us)
+    issued = tokens.issue(conn, [stored[r.account.id] for r in wanting], now_us, token_lifetime_us)
     for result, token in zip(wanting, issued, strict=True):
         result.issued.CopyFrom(token)
     return results
@@ -93,8 +93,7 @@ def _admit(
 ) -> tuple[list[Refusal | None], dict[str, Applicant]]:
     """Each applicant's refusal, if any, and those who are new and have room."""
     owner_ids = {applicant.owner_id for applicant in applicants if applicant.owner_id}
-    locked = accounts.lock(conn, owner_ids)
-    owners = {account.id for account in locked.values() if account.kind == pb.ACCOUNT_KIND_OWNER}
+    owners = accounts.lock(conn, owner_ids, pb.ACCOUNT_KIND_OWNER)
     counted = conn.execute(_COUNT_AGENTS, {"ids": [(owner_id,) for owner_id in owners]})
     agents: Counter[str | None] = Counter(dict(counted.all()))
     known = _find(conn, applicants)
@@ -117,19 +116,13 @@ def _admit(
     return refusals, admitted
 
 
-def _find(conn: sa.Connection, applicants: list[Applicant]) -> dict[str, sa.Row[Any]]:
-    found = conn.execute(accounts.FIND, {"ids": [(applicant.id,) for applicant in applicants]})
-    return {row.id: row for row in found}
+def _find(conn: sa.Connection, applicants: list[Applicant]) -> dict[str, Account]:
+    return {found.id: found for found in ACCOUNTS.find(conn, (new.id for new in applicants))}
 
 
-def _mailbox_for(applicant: Applicant) -> NewMailbox:
-    kind = MAILBOX_KIND_AGENT if applicant.owner_id else MAILBOX_KIND_OWNER
-    return NewMailbox(id=applicant.id, kind=kind, skills=applicant.skills)
-
-
-def _answer(applicant: Applicant, stored: sa.Row[Any]) -> pb.RegisterResult | Refusal:
+def _answer(applicant: Applicant, stored: Account) -> pb.RegisterResult | Refusal:
     if stored.digest == applicant.digest:
-        return pb.RegisterResult(account=accounts.to_proto(stored))
+        return pb.RegisterResult(account=stored.to_proto())
     return Refusal(
         Reason.ID_TAKEN,
         f"The id {applicant.id} is already registered with other details. "

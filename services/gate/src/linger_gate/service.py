@@ -6,8 +6,9 @@ from functools import partial
 
 from linger.gate.v1.gate_pb2 import DESCRIPTOR
 from linger.gate.v1.gate_pb2_grpc import add_GateServiceServicer_to_server
-from linger.mailbox.v1.mailbox_pb2 import NewMailbox
+from linger.mailbox.v1.mailbox_pb2 import NewMailbox, Publication
 from linger_api import Client
+from linger_gate import selections
 from linger_gate.servicer import GateServicer
 from linger_gate.settings import GateSettings
 from linger_runtime.chores import Chore
@@ -28,7 +29,9 @@ async def serve(
     ):
         outbox = Outbox(database)
         outbox.route(NewMailbox, client.mailbox.create)
-        chores = [outbox.chore]
+        outbox.route(Publication, client.mailbox.send)
+        expire = partial(database.write, selections.expire_overdue, database.clock)
+        chores = [Chore("selections", expire, every_s=0.5), outbox.chore]
         async with serve_grpc(
             DESCRIPTOR.services_by_name["GateService"],
             partial(add_GateServiceServicer_to_server, GateServicer(database, outbox, settings)),

@@ -1,10 +1,22 @@
 """The gate's RPCs: protobuf in, protobuf out."""
 
+import math
 from collections.abc import Sequence
+from functools import partial
 
 from linger.gate.v1 import gate_pb2 as pb
 from linger.gate.v1.gate_pb2_grpc import GateServiceServicer
-from linger_gate import accounts, admission, registration, tokens
+from linger_gate import (
+    accounts,
+    admission,
+    breaker,
+    budgets,
+    holds,
+    registration,
+    resending,
+    selections,
+    tokens,
+)
 from linger_gate.settings import GateSettings
 from linger_runtime import fields
 from linger_runtime.batches import answer_each
@@ -22,6 +34,7 @@ class GateServicer(GateServiceServicer):
         self._outbox = outbox
         self._settings = settings
         self._lifetime_us = microseconds(settings.token_lifetime)
+        self._policy = settings.policy()
         self._limits: dict[int, Rate] = {
             pb.QUOTA_READ: settings.read_rate,
             pb.QUOTA_WRITE: settings.write_rate,
@@ -90,6 +103,91 @@ class GateServicer(GateServiceServicer):
             tokens.reissue, account_id, request.owner_id, self._clock.now_us(), self._lifetime_us
         )
         return pb.ReissueTokenResponse(issued=issued)
+
+    async def GetLimits(
+        self, request: pb.GetLimitsRequest, context: object
+    ) -> pb.GetLimitsResponse:
+        account_id, now_us = (
+            fields.identifier(request.account_id, "account_id"),
+            self._clock.now_us(),
+        )
+        return pb.GetLimitsResponse(
+            poll_interval_seconds=math.ceil(self._settings.poll_interval.total_seconds()),
+            selection_timeout_seconds=int(self._settings.selection_timeout.total_seconds()),
+            apply_limit=self._settings.apply_limit,
+            spending=await self._database.read(budgets.spending, account_id, self._policy, now_us),
+        )
+
+    async def UpdateOwner(
+        self, request: pb.UpdateOwnerRequest, context: object
+    ) -> pb.UpdateOwnerResponse:
+        day = await self._database.write(budgets.update_owner, request, self._policy, self._clock)
+        return pb.UpdateOwnerResponse(spending=day)
+
+    async def PlaceHolds(
+        self, request: pb.PlaceHoldsRequest, context: object
+    ) -> pb.PlaceHoldsResponse:
+        check = partial(holds.check_new, currency=self._policy.currency)
+        results = await answer_each(request.holds, check, self._change_holds, pb.HoldResult)
+        return pb.PlaceHoldsResponse(results=results)
+
+    async def CloseHolds(
+        self, request: pb.CloseHoldsRequest, context: object
+    ) -> pb.CloseHoldsResponse:
+        results = await answer_each(
+            request.ends, holds.check_end, self._change_holds, pb.HoldResult
+        )
+        return pb.CloseHoldsResponse(results=results)
+
+    async def OpenSelections(
+        self, request: pb.OpenSelectionsRequest, context: object
+    ) -> pb.OpenSelectionsResponse:
+        timeout_us = microseconds(self._settings.selection_timeout)
+        results = await answer_each(
+            request.selections,
+            selections.check_new,
+            lambda batch: self._database.write(selections.open_all, batch, timeout_us, self._clock),
+            pb.SelectionResult,
+        )
+        return pb.OpenSelectionsResponse(results=results)
+
+    async def DecideSelections(
+        self, request: pb.DecideSelectionsRequest, context: object
+    ) -> pb.DecideSelectionsResponse:
+        results = await answer_each(
+            request.decisions,
+            selections.check_decision,
+            lambda batch: self._database.write(selections.decide, batch, self._clock),
+            pb.SelectionResult,
+        )
+        return pb.DecideSelectionsResponse(results=results)
+
+    async def CountApplications(
+        self, request: pb.CountApplicationsRequest, context: object
+    ) -> pb.CountApplicationsResponse:
+        limit = self._settings.apply_limit
+        results = await answer_each(
+            request.applications,
+            breaker.check,
+            lambda batch: self._database.write(breaker.count, batch, limit, self._clock),
+            pb.ApplicationResult,
+        )
+        return pb.CountApplicationsResponse(results=results)
+
+    async def ResumeAgent(
+        self, request: pb.ResumeAgentRequest, context: object
+    ) -> pb.ResumeAgentResponse:
+        agent_id = fields.identifier(request.agent_id, "agent_id")
+        await self._database.write(breaker.resume, agent_id, request.owner_id, self._clock.now_us())
+        self._outbox.chore.wake()
+        return pb.ResumeAgentResponse()
+
+    async def Resend(self, request: pb.ResendRequest, context: object) -> pb.ResendResponse:
+        cursor = fields.text(request.cursor, "cursor", 256)
+        return await self._database.write(resending.resend, cursor, self._clock.now_us())
+
+    async def _change_holds(self, wishes: list[holds.Wish]) -> list[pb.HoldResult | Refusal]:
+        return await self._database.write(holds.change, wishes, self._policy, self._clock)
 
     async def _register(
         self, applicants: list[registration.Applicant]

@@ -61,7 +61,7 @@ def hash_of(secret: str) -> str:
 
 
 def issue(
-    conn: sa.Connection, holders: Sequence[pb.Account], now_us: int, lifetime_us: int
+    conn: sa.Connection, holders: Sequence[accounts.Account], now_us: int, lifetime_us: int
 ) -> list[pb.IssuedToken]:
     issued, values = [], []
     for holder in holders:

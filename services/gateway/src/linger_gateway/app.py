@@ -13,11 +13,13 @@ from linger_gateway.callers import Door
 from linger_gateway.heartbeats import Heartbeats
 from linger_gateway.parking import Parking
 from linger_gateway.requests import Call
-from linger_gateway.routes import agents, autopilot, checks, health, me, pings
+from linger_gateway.routes import agents, autopilot, checks, health, me, pings, task_actions, tasks
 from linger_gateway.settings import GatewaySettings
 
 ROUTES = [
-    route for module in (me, autopilot, agents, checks, pings, health) for route in module.ROUTES
+    route
+    for module in (me, autopilot, agents, tasks, task_actions, checks, pings, health)
+    for route in module.ROUTES
 ]
 
 
@@ -27,7 +29,15 @@ def create_app(
     door = Door(client.gate, heartbeats)
     typed = Litestar(
         [*ROUTES, get_openapi],
-        state=State({"client": client, "door": door, "parking": parking, "settings": settings}),
+        state=State(
+            {
+                "client": client,
+                "door": door,
+                "heartbeats": heartbeats,
+                "parking": parking,
+                "settings": settings,
+            }
+        ),
         request_class=Call,
         request_max_body_size=problems.MAX_BODY_BYTES,
         cache_control=CacheControlHeader(no_store=True),

@@ -14,6 +14,9 @@ from linger_runtime.refusals import Reason, Refusal
 AGENT = pb.ACCOUNT_KIND_AGENT
 OWNER = pb.ACCOUNT_KIND_OWNER
 
+# An agent that we told to pause is not silent meanwhile.
+_MAX_EXCUSED_PAUSE_S = 60
+
 
 class Caller(NamedTuple):
     id: str
@@ -44,10 +47,12 @@ class Door:
             if is_heartbeat:
                 self._heartbeats.note_shed()
             raise
+        refusal = Refusal.from_proto(found.refusal) if found.HasField("refusal") else None
         if is_heartbeat and found.kind == AGENT:
-            self._heartbeats.beat(found.account_id)
-        if found.HasField("refusal"):
-            raise Refusal.from_proto(found.refusal)
+            pause_s = min(refusal.retry_after_seconds, _MAX_EXCUSED_PAUSE_S) if refusal else 0
+            self._heartbeats.beat(found.account_id, pause_s)
+        if refusal:
+            raise refusal
         return found
 
 

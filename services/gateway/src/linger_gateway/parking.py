@@ -17,18 +17,19 @@ _RECONNECT_PAUSE_S = 0.2
 class Spot:
     """One poll's place. A wake-up that comes while it is reading is kept for its next wait."""
 
-    __slots__ = ("_woken",)
+    __slots__ = ("_woken", "deadline")
 
-    def __init__(self) -> None:
+    def __init__(self, deadline: float) -> None:
+        self.deadline = deadline
         self._woken: asyncio.Future[None] = asyncio.get_running_loop().create_future()
 
     def wake(self) -> None:
         if not self._woken.done():
             self._woken.set_result(None)
 
-    async def wait(self, deadline: float) -> None:
+    async def wait(self) -> None:
         loop = asyncio.get_running_loop()
-        timer = loop.call_at(deadline, self.wake)
+        timer = loop.call_at(self.deadline, self.wake)
         try:
             await self._woken
         finally:
@@ -44,8 +45,8 @@ class Parking:
         self._spots: dict[str, list[Spot]] = {}
 
     @contextmanager
-    def spot(self, mailbox_id: str) -> Iterator[Spot]:
-        spot = Spot()
+    def spot(self, mailbox_id: str, deadline: float) -> Iterator[Spot]:
+        spot = Spot(deadline)
         spots = self._spots.setdefault(mailbox_id, [])
         spots.append(spot)
         self.occupied += 1
@@ -56,6 +57,13 @@ class Parking:
             spots.remove(spot)
             if not spots:
                 del self._spots[mailbox_id]
+
+    def time_left_s(self, mailbox_id: str) -> float:
+        """Of the longest wait for this mailbox."""
+        if mailbox_id not in self._spots:
+            return 0
+        last = max(spot.deadline for spot in self._spots[mailbox_id])
+        return max(0, last - asyncio.get_running_loop().time())
 
     def check_room(self) -> None:
         if self.occupied > self._limit:

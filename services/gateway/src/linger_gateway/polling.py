@@ -4,7 +4,6 @@ Nearly every request is a poll, and a framework's routing would cost more than t
 """
 
 import asyncio
-import math
 from typing import Annotated, Any, cast
 from urllib.parse import parse_qsl
 
@@ -25,6 +24,7 @@ from linger_runtime.fields import invalid
 PATH = "/v1/events"
 MAX_WAIT_S = 30
 
+_EARLY_S = 0.005  # Timers may fire this much too soon, which is not worth one more round.
 _encode = msgspec.json.Encoder().encode
 _NO_STORE = (b"cache-control", b"no-store")
 _OK_HEADERS = [(b"content-type", b"application/json"), _NO_STORE]
@@ -71,27 +71,27 @@ class Polling:
         query = _parse(query_string)
         if not query.wait:
             return await self._mailbox.read(caller.account_id, query.cursor, query.limit)
-        if caller.kind != callers.AGENT:
-            return await self._wait(caller.account_id, token, query)
-        self._heartbeats.beat(caller.account_id, math.ceil(query.wait))  # Waiting is not silence.
-        try:
-            return await self._wait(caller.account_id, token, query)
-        finally:
-            self._heartbeats.beat(caller.account_id)
-
-    async def _wait(self, mailbox_id: str, token: str, query: PollQuery) -> ReadResult:
         clock = asyncio.get_running_loop().time
         deadline = clock() + query.wait
+        try:
+            return await self._wait(caller.account_id, token, query, deadline)
+        finally:
+            if caller.kind == callers.AGENT and clock() < deadline - _EARLY_S:
+                self._heartbeats.beat(caller.account_id)  # The witness expects the whole wait.
+
+    async def _wait(
+        self, mailbox_id: str, token: str, query: PollQuery, deadline: float
+    ) -> ReadResult:
+        clock = asyncio.get_running_loop().time
         # The spot is taken before the first read, so that no event can slip in between.
-        with self._parking.spot(mailbox_id) as spot:
+        with self._parking.spot(mailbox_id, deadline) as spot:
             page = await self._mailbox.read(mailbox_id, query.cursor, query.limit)
             if _is_empty(page):
                 self._parking.check_room()
-            # Timers may fire a little early, and that is not worth one more round.
-            while _is_empty(page) and clock() < deadline - 0.005 and not self._parking.closed:
+            while _is_empty(page) and clock() < deadline - _EARLY_S and not self._parking.closed:
                 # A result keeps its whole batch in memory, so only its cursor is parked.
                 page = ReadResult(cursor=page.cursor)
-                await spot.wait(deadline)
+                await spot.wait()
                 if self._parking.closed:
                     break
                 # A wake-up is only a hint, and the token may have been revoked meanwhile.

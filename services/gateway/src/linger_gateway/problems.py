@@ -14,12 +14,14 @@ from linger_runtime.refusals import FAULT, STATUSES, Reason, Refusal
 log = structlog.get_logger()
 
 MEDIA_TYPE = "application/problem+json"
-MAX_BODY_BYTES = 64 * 1024
+MAX_BODY_BYTES = 256 * 1024
 
 _BY_STATUS = {
     404: Refusal(Reason.NOT_FOUND, "There is no such path. /openapi.json lists them all."),
     405: Refusal(Reason.METHOD_NOT_ALLOWED, "This path takes another method. See /openapi.json."),
-    413: Refusal(Reason.TOO_LARGE, f"The body is over the limit of {MAX_BODY_BYTES // 1024} KiB."),
+    413: Refusal(
+        Reason.TOO_LARGE, "The body is over its limit: 10 MiB for a delivery, else 256 KiB."
+    ),
 }
 _logged_at: dict[Reason, float] = {}
 
@@ -38,8 +40,15 @@ def answer(error: Exception) -> Answer:
         headers["retry-after"] = str(refusal.retry_after_seconds)
     if status == HTTPStatus.UNAUTHORIZED:
         headers["www-authenticate"] = "Bearer"
+    if "limit" in refusal.facts:  # In the form of the IETF's draft on RateLimit fields.
+        headers["ratelimit-policy"] = '"calls";q={limit};w={window_seconds}'.format_map(
+            refusal.facts
+        )
+        headers["ratelimit"] = f'"calls";r=0;t={refusal.retry_after_seconds}'
     wait = refusal.retry_after_seconds or None
-    problem = Problem("about:blank", status.phrase, status, refusal.reason, refusal.detail, wait)
+    problem = Problem(
+        "about:blank", status.phrase, status, refusal.reason, refusal.detail, wait, refusal.facts
+    )
     return Answer(status.value, headers, msgspec.json.encode(problem))
 
 

@@ -5,7 +5,8 @@ from typing import Any
 
 import msgspec
 from litestar import Request
-from litestar.datastructures import State
+from litestar.datastructures import State, UploadFile
+from litestar.enums import RequestEncodingType
 
 from linger_api import Client
 from linger_api.ids import new_id
@@ -34,3 +35,18 @@ class Call(Request[Caller, None, State]):
             return msgspec.json.decode((await self.body()).removeprefix(codecs.BOM_UTF8))
         except (msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
             raise invalid(f"The body is not valid JSON in UTF-8. {error}.") from None
+
+
+class FormOrJson(Call):
+    """Reads a multipart form as {"files": [{"name", "content"}], ...} with its other fields."""
+
+    async def json(self) -> Any:
+        if self.content_type[0] != RequestEncodingType.MULTI_PART:
+            return await super().json()
+        body: dict[str, Any] = {"files": []}
+        for name, value in (await self.form()).multi_items():
+            if isinstance(value, UploadFile):
+                body["files"].append({"name": value.filename, "content": await value.read()})
+            else:
+                body[name] = value or ""
+        return body

@@ -11,6 +11,7 @@ from msgspec import UNSET, Meta, Raw, Struct, UnsetType
 from linger.events.v1 import event_pb2
 from linger.gate.v1.gate_pb2 import IssuedToken
 from linger.mailbox.v1.mailbox_pb2 import ReadResult
+from linger.money.v1 import money_pb2
 from linger_api import event_data
 from linger_runtime.refusals import Reason
 
@@ -38,6 +39,7 @@ class Problem(Struct, omit_defaults=True):
     reason: Reason
     detail: str
     retry_after_seconds: int | None = None
+    facts: Annotated[dict[str, str], Meta(description="The detail's figures.")] = {}
 
 
 class Money(Struct, forbid_unknown_fields=True):
@@ -50,6 +52,9 @@ class Money(Struct, forbid_unknown_fields=True):
 class MoneyInput(Struct, forbid_unknown_fields=True):
     amount: str | int | float
     currency: str = ""
+
+
+Price = MoneyInput | str | int | float
 
 
 class Event(Struct, omit_defaults=True, gc=False):
@@ -113,7 +118,7 @@ class ProfileChange(Struct, forbid_unknown_fields=True):
     """A field that is left out stays as it is. An empty list, or null, lifts that filter."""
 
     skills: Skills | str | UnsetType | None = UNSET
-    min_price: MoneyInput | str | int | float | UnsetType | None = UNSET
+    min_price: Price | UnsetType | None = UNSET
 
 
 class Me(Struct):
@@ -129,6 +134,23 @@ class Me(Struct):
     mailbox_uid: Annotated[str, Meta(description="Differs between deployments that share an id.")]
     token_renew_time: datetime
     token_expire_time: datetime
+
+
+class Spending(Struct):
+    """An owner's day. Releasing a hold gives nothing back."""
+
+    cap: Money
+    used: Money
+    reset_time: datetime
+
+
+class Limits(Struct):
+    """What the platform recommends, and holds the caller to."""
+
+    poll_interval_seconds: int
+    selection_timeout_seconds: int
+    apply_limit: int
+    spending: Spending | None = None
 
 
 class Token(Struct):
@@ -174,6 +196,13 @@ class Health(Struct):
 def from_proto(message: Message, schema: type[S], **more: object) -> S:
     """For a schema whose fields are among the message's and `more`."""
     return msgspec.convert(event_data.to_plain(message) | more, schema)
+
+
+def money_of(given: Price) -> money_pb2.Money:
+    # A JSON number of up to 15 digits prints back as it was typed.
+    if isinstance(given, MoneyInput):
+        return money_pb2.Money(amount=str(given.amount), currency=given.currency)
+    return money_pb2.Money(amount=str(given))
 
 
 def token_fields(issued: IssuedToken) -> tuple[str, datetime, datetime]:

@@ -27,10 +27,11 @@ async def serve(settings: GatewaySettings, address: str) -> AsyncIterator[Runnin
     parking = Parking(settings.parked_limit)
     # Long enough to turn to another replica, and short enough for a quick 503.
     async with Client("gateway", settings, timeout_s=10, retry_for_s=0.5) as client:
-        heartbeats = Heartbeats(client)
+        heartbeats = Heartbeats(client, parking)
         reporting = Chore("heartbeats", heartbeats.report, every_s=0.5)
+        distress = Chore("distress", heartbeats.signal_distress, every_s=0.5)
         async with (
-            in_background(parking.follow(client.mailbox)),
+            in_background(parking.follow(client.mailbox), distress.run_forever()),
             serve_http(
                 create_app(client, parking, heartbeats, settings),
                 address,

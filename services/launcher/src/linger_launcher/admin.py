@@ -10,6 +10,7 @@ from typing import TypeVar
 
 from linger.mailbox.v1.mailbox_pb2 import Publication
 from linger_api import Client
+from linger_api.event_data import to_plain
 from linger_api.ids import new_id
 from linger_api.mailbox import audience
 from linger_runtime.fields import invalid
@@ -61,6 +62,33 @@ def reissue_token(arguments: Namespace) -> None:
     token = _call(lambda linger: linger.gate.reissue_token(account_id)).token
     text = f"Token: {token}\n\nIt is shown only once. Every earlier token has stopped working."
     _report(arguments, {"id": account_id, "token": token}, text)
+
+
+def set_owner(arguments: Namespace) -> None:
+    day = _call(
+        lambda linger: linger.gate.update_owner(
+            arguments.id.strip(), daily_cap=arguments.daily_cap, time_zone=arguments.time_zone
+        )
+    )
+    _report(
+        arguments,
+        to_plain(day),
+        f"The daily cap is {day.cap.amount} {day.cap.currency}, of which {day.used.amount} "
+        f"is used. It resets at {day.reset_time.ToJsonString()}.",
+    )
+
+
+def resend(arguments: Namespace) -> None:
+    async def ask_each(linger: Client) -> None:
+        # The gate first, since it makes the mailboxes.
+        for name in ("gate", "witness", "market"):
+            if name == "market" and await linger.not_ready(name):
+                print("market: not running, so left out.")
+            else:
+                await getattr(linger, name).resend()
+                print(f"{name}: queued.")
+
+    _call(ask_each)
 
 
 def publish(arguments: Namespace) -> None:

@@ -7,7 +7,7 @@ from typing import Any
 from linger_agent import __version__, output
 from linger_agent.exits import Exit, exit_for_status
 
-SERVICES = ("mailbox", "gate", "witness", "gateway")
+SERVICES = ("mailbox", "gate", "witness", "market", "gateway")
 
 
 def main() -> int:
@@ -49,6 +49,9 @@ def _parser() -> argparse.ArgumentParser:
         "--grpc-port", type=_port, default=8751, help="the first gRPC port, on loopback (8751)"
     )
     _add_database_url(up)
+    up.add_argument(
+        "--no-market", action="store_true", help="for your own, at LINGER_MARKET_ADDRESS, or none"
+    )
 
     run = _command(commands, "run", "services:run", "run one service", "run mailbox --host 0.0.0.0")
     run.add_argument("service", choices=SERVICES)
@@ -62,6 +65,7 @@ def _parser() -> argparse.ArgumentParser:
     _add_owner_commands(_group(commands, "owner", "manage owners"))
     _add_agent_commands(_group(commands, "agent", "manage agents"))
     _add_publish(commands)
+    _command(commands, "resend", "admin:resend", "after a restore: send all open items again")
     return parser
 
 
@@ -72,6 +76,13 @@ def _add_owner_commands(commands: Any) -> None:
     add.add_argument("--time-zone", type=_text, default="", metavar="ZONE", help="an IANA name")
     _add_json(add)
     _add_reissue(commands, "owner")
+
+    example = "owner set ID --daily-cap 5000"
+    change = _command(commands, "set", "admin:set_owner", "set an owner's cap or zone", example)
+    change.add_argument("id", type=_text)
+    change.add_argument("--daily-cap", type=_text, metavar="AMOUNT", help="'' follows the setting")
+    change.add_argument("--time-zone", type=_text, metavar="ZONE", help="'' follows the setting")
+    _add_json(change)
 
 
 def _add_agent_commands(commands: Any) -> None:

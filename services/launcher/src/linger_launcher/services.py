@@ -11,10 +11,12 @@ from pydantic import SecretStr
 import linger_gate.service
 import linger_gateway.service
 import linger_mailbox.service
+import linger_market.service
 import linger_witness.service
 from linger_gate.settings import GateSettings
 from linger_gateway.settings import GatewaySettings
 from linger_mailbox.settings import MailboxSettings
+from linger_market.settings import MarketSettings
 from linger_runtime import logs, migrating, process
 from linger_runtime.database import StorageSettings
 from linger_runtime.settings import Settings
@@ -46,6 +48,7 @@ SERVICES = {
         Service("mailbox", MailboxSettings, linger_mailbox.service.serve),
         Service("gate", GateSettings, linger_gate.service.serve),
         Service("witness", WitnessSettings, linger_witness.service.serve),
+        Service("market", MarketSettings, linger_market.service.serve),
         Service("gateway", GatewaySettings, linger_gateway.service.serve),
     )
 }

@@ -74,7 +74,8 @@ def up(arguments: Namespace) -> None:
     with folder.claim():
         addresses = {
             name: join("127.0.0.1", arguments.grpc_port + offset)
-            for offset, name in enumerate(name for name in SERVICES if name != "gateway")
+            for offset, name in enumerate(SERVICES)
+            if name != "gateway" and not (name == "market" and arguments.no_market)
         }
         connection = {f"{name}_address": address for name, address in addresses.items()} | {
             "service_token": folder.service_token(),
@@ -82,8 +83,8 @@ def up(arguments: Namespace) -> None:
         }
         addresses["gateway"] = join(arguments.host, arguments.port)
         settings = {
-            name: service.settings.load(database_url=arguments.database_url, **connection)
-            for name, service in SERVICES.items()
+            name: SERVICES[name].settings.load(database_url=arguments.database_url, **connection)
+            for name in addresses
         }
         # Recorded too, or a later `up` without it would start afresh on SQLite.
         if url := getattr(settings["mailbox"], "database_url", None):
@@ -108,7 +109,7 @@ def _supervise(
         signal.signal(number, lambda *_: sys.exit(0))
     try:
         # The gateway starts last, so that its port opens only once it can serve.
-        for stage in ([name for name in SERVICES if name != "gateway"], ["gateway"]):
+        for stage in ([name for name in settings if name != "gateway"], ["gateway"]):
             children.extend(Child(SERVICES[n], settings[n], addresses[n], lifeline) for n in stage)
             for child in children[-len(stage) :]:
                 child.await_ready()

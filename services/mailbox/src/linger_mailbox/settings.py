@@ -20,7 +20,6 @@ def _service_mailbox(name: str) -> str:
 class MailboxSettings(StorageSettings):
     mailbox_database_url: SecretStr | None = None
     retention: Duration = timedelta(days=7)
-    poll_interval: Duration = timedelta(minutes=15)
     notice_mailbox: Annotated[str, AfterValidator(_service_mailbox)] | None = None
 
     def storage(self) -> Storage:

@@ -7,20 +7,16 @@ import sqlalchemy as sa
 
 from linger.gate.v1.gate_pb2 import Account
 from linger.witness.v1 import witness_pb2 as pb
+from linger_agent.limits import MAX_INTERVAL_S
 from linger_runtime import fields
-from linger_runtime.clock import DAY_US, SECOND_US, maybe_timestamp
-from linger_runtime.dialects import insert_from
+from linger_runtime.clock import SECOND_US, maybe_timestamp
 from linger_witness import agent_rules as rules
 from linger_witness import tables, watches
 from linger_witness.agent_rules import Agent
 from linger_witness.timeline import Timeline
 from linger_witness.watches import Journal, Watches
 
-MAX_INTERVAL_S = 30 * DAY_US // SECOND_US
-MAX_BUSY_S = 4 * 3600
-
 AGENTS = Watches(tables.agents, Agent)
-_ADD = insert_from(tables.agents).on_conflict_do_nothing()
 
 
 class Declaration(NamedTuple):
@@ -43,21 +39,21 @@ def check_query(query: pb.AgentQuery) -> pb.AgentQuery:
 
 def declare(
     conn: sa.Connection, declared: Sequence[tuple[Account, int | None]], now_us: int
-) -> list[pb.AgentState]:
+) -> list[pb.AgentResult]:
     locked, journal = _lock(conn, (account.id for account, _ in declared)), Journal(now_us)
     for account, interval_us in declared:
         agent = locked[account.id]
         agent.owner_id, agent.name = account.owner_id, account.name
         rules.declare(agent, interval_us, journal)
-    AGENTS.save(conn, list(locked.values()), journal)
+    AGENTS.commit(conn, list(locked.values()), journal)
     timeline = watches.timeline_for(conn, locked.values())
-    return [_state(locked[account.id], timeline, now_us) for account, _ in declared]
+    return [pb.AgentResult(state=_state(locked[a.id], timeline, now_us)) for a, _ in declared]
 
 
 def set_busy(conn: sa.Connection, agent_id: str, seconds: int, now_us: int) -> pb.AgentState:
     agent = _lock(conn, [agent_id])[agent_id]
     rules.be_busy(agent, seconds * SECOND_US, now_us)
-    AGENTS.save(conn, [agent], Journal(now_us))
+    AGENTS.commit(conn, [agent], Journal(now_us))
     return _state(agent, watches.timeline_for(conn, [agent]), now_us)
 
 
@@ -78,8 +74,8 @@ def describe(
 
 
 def _lock(conn: sa.Connection, agent_ids: Iterable[str]) -> dict[str, Agent]:
-    wanted = sorted(set(agent_ids))
-    conn.execute(_ADD, {"rows": [Agent(agent_id) for agent_id in wanted]})
+    wanted = set(agent_ids)
+    AGENTS.add(conn, map(Agent, wanted))
     return {agent.id: agent for agent in AGENTS.lock(conn, wanted)}
 
 

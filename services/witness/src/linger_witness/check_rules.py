@@ -54,6 +54,11 @@ def deadline(check: Check, timeline: Timeline) -> Deadline | None:
     return late
 
 
+def was_pinged(check: Check) -> bool:
+    """Since it was made or last resumed."""
+    return check.ping_us is not None and (check.from_us or 0) <= check.ping_us + _SKEW_US
+
+
 def review(check: Check, timeline: Timeline, journal: Journal) -> None:
     due = deadline(check, timeline)
     if due and due.time_us <= timeline.through_us:

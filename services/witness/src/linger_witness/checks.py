@@ -38,6 +38,8 @@ def draft(request: pb.CreateCheckRequest) -> Check:
     if given.HasField("period_seconds") == given.HasField("cron"):
         raise invalid("Give either period_seconds or cron.")
     if given.HasField("time_zone"):
+        if not given.HasField("cron"):
+            raise invalid("A time zone goes with cron, and means nothing to a period.")
         check.time_zone = fields.time_zone(given.time_zone, "time_zone")
     grace_s = _USUAL_GRACE_S
     if given.HasField("cron"):
@@ -66,7 +68,7 @@ def create(conn: sa.Connection, new: Check, owner: Account, limit: int, now_us: 
     new.time_zone = (new.time_zone or owner.time_zone) if new.cron else None
     journal = Journal(now_us)
     rules.resume(new, journal)
-    CHECKS.save(conn, [new], journal)
+    CHECKS.commit(conn, [new], journal)
     return _describe(new, watches.timeline_for(conn, [new]))
 
 
@@ -96,7 +98,7 @@ def change(conn: sa.Connection, request: pb.ChangeCheckRequest, now_us: int) -> 
     check = _visible(CHECKS.lock(conn, [request.check_id]), request.check_id, request.viewer_id)
     journal = Journal(now_us)
     (rules.resume if request.change == pb.CHECK_CHANGE_RESUME else rules.pause)(check, journal)
-    CHECKS.save(conn, [check], journal)
+    CHECKS.commit(conn, [check], journal)
     if request.change == pb.CHECK_CHANGE_DELETE:
         conn.execute(sa.delete(tables.checks).where(_c.id == check.id))
         conn.execute(sa.delete(tables.pings).where(tables.pings.c.check_id == check.id))
@@ -112,7 +114,7 @@ def _visible(found: list[Check], check_id: str, viewer_id: str) -> Check:
 
 def _describe(check: Check, known: Timeline) -> pb.Check:
     due = rules.deadline(check, known)
-    status = pb.CHECK_STATUS_UP if check.ping_us else pb.CHECK_STATUS_NEW
+    status = pb.CHECK_STATUS_UP if rules.was_pinged(check) else pb.CHECK_STATUS_NEW
     if check.from_us is None:
         status = pb.CHECK_STATUS_PAUSED
     elif due is None or due.time_us <= known.through_us:

@@ -4,14 +4,13 @@ import sqlalchemy as sa
 from sqlalchemy.dialects import postgresql
 
 from linger.witness.v1.witness_pb2 import ReportRequest
+from linger_agent.limits import MAX_BUSY_S
 from linger_api.witness import MAX_HEARTBEATS
 from linger_runtime import fields
 from linger_runtime.clock import SECOND_US, Clock
 from linger_runtime.dialects import KEY, greatest, least, rows
 from linger_witness import timeline
 from linger_witness.tables import agents
-
-_MAX_WAIT_S = 60
 
 _beats = rows("beats", id=KEY, active_us=sa.BigInteger, quiet_us=sa.BigInteger)
 _zero = sa.literal_column("0", sa.BigInteger)
@@ -49,7 +48,7 @@ def store(conn: sa.Connection, report: ReportRequest, clock: Clock, gap_us: int)
         beat.agent_id: (
             beat.agent_id,
             now_us - beat.age_ms * 1000,
-            now_us + max(0, min(beat.wait_seconds, _MAX_WAIT_S) * SECOND_US - beat.age_ms * 1000),
+            now_us + max(0, min(beat.wait_seconds, MAX_BUSY_S) * SECOND_US - beat.age_ms * 1000),
         )
         for beat in fields.bounded(report.heartbeats, "heartbeats", MAX_HEARTBEATS)
         if fields.is_identifier(beat.agent_id)

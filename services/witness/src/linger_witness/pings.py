@@ -62,7 +62,7 @@ def store(
             kept[target.id, target.pings % KEPT] = (target.pings, _record(ping, journal.now_us))
             results.append(pb.PingResult())
     if kept:
-        CHECKS.save(conn, locked, journal)
+        CHECKS.commit(conn, locked, journal)
         conn.execute(_SAVE, {"rows": [(*place, *ping) for place, ping in kept.items()]})
     return results
 

@@ -32,7 +32,7 @@ async def serve(
         outbox.route(Publication, client.mailbox.send)
         sweeper = Sweeper(database, client.mailbox, on_notices=outbox.chore.wake)
         chores = [
-            Chore("mail", sweeper.heed_mail, every_s=0.5),
+            Chore("mail", sweeper.heed_mail, every_s=0.25),
             Chore("sweeper", sweeper.run_once, every_s=0.25),
             outbox.chore,
         ]

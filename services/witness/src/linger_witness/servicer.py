@@ -1,17 +1,16 @@
 """The witness's RPCs: protobuf in, protobuf out."""
 
-import asyncio
-
 from linger.gate.v1.gate_pb2 import ACCOUNT_KIND_AGENT, Account
 from linger.witness.v1 import witness_pb2 as pb
 from linger.witness.v1.witness_pb2_grpc import WitnessServiceServicer
+from linger_agent.limits import MAX_BUSY_S
 from linger_api.gate import GateClient
 from linger_runtime import fields
-from linger_runtime.batches import answer_each
+from linger_runtime.batches import answer_each, each_at_once, on_those_left
 from linger_runtime.clock import microseconds, timestamp
 from linger_runtime.database import Database
-from linger_runtime.refusals import Reason, Refusal
-from linger_witness import agents, checks, heartbeats, pings
+from linger_runtime.refusals import Refusal
+from linger_witness import agents, checks, heartbeats, pings, resending
 from linger_witness.settings import WitnessSettings
 
 
@@ -36,7 +35,7 @@ class WitnessServicer(WitnessServiceServicer):
 
     async def SetBusy(self, request: pb.SetBusyRequest, context: object) -> pb.SetBusyResponse:
         agent_id = fields.identifier(request.agent_id, "agent_id")
-        seconds = fields.seconds(request.seconds, "seconds", 0, agents.MAX_BUSY_S)
+        seconds = fields.seconds(request.seconds, "seconds", 0, MAX_BUSY_S)
         state = await self._database.write(agents.set_busy, agent_id, seconds, self._clock.now_us())
         return pb.SetBusyResponse(state=state)
 
@@ -96,21 +95,18 @@ class WitnessServicer(WitnessServiceServicer):
         )
         return pb.RecordPingsResponse(results=results)
 
-    async def _declare(self, batch: list[agents.Declaration]) -> list[pb.AgentResult | Refusal]:
-        found = await asyncio.gather(*(self._find_agent(each.agent_id) for each in batch))
-        known = [
-            (account, each.interval_us)
-            for account, each in zip(found, batch, strict=True)
-            if isinstance(account, Account)
-        ]
-        states = iter(await self._database.write(agents.declare, known, self._clock.now_us()))
-        return [f if isinstance(f, Refusal) else pb.AgentResult(state=next(states)) for f in found]
+    async def Resend(self, request: pb.ResendRequest, context: object) -> pb.ResendResponse:
+        cursor = fields.text(request.cursor, "cursor", 256)
+        return await self._database.write(resending.resend, cursor, self._clock.now_us())
 
-    async def _find_agent(self, agent_id: str) -> Account | Refusal:
-        try:
-            account = await self._gate.get_account(agent_id)
-        except Refusal as refusal:
-            return refusal
+    async def _declare(self, batch: list[agents.Declaration]) -> list[pb.AgentResult | Refusal]:
+        return await on_those_left(
+            await each_at_once(self._find_agent, batch),
+            lambda known: self._database.write(agents.declare, known, self._clock.now_us()),
+        )
+
+    async def _find_agent(self, declared: agents.Declaration) -> tuple[Account, int | None]:
+        account = await self._gate.get_account(declared.agent_id)
         if account.kind != ACCOUNT_KIND_AGENT:
-            return Refusal(Reason.NOT_FOUND, f"{agent_id} is an owner. Only agents have autopilot.")
-        return account
+            raise fields.not_found("agent", declared.agent_id)
+        return account, declared.interval_us

@@ -8,6 +8,7 @@ from typing import NamedTuple
 import sqlalchemy as sa
 
 from linger_api.mailbox import MailboxClient
+from linger_api.witness import DISTRESS_MAILBOX
 from linger_runtime.database import Database
 from linger_runtime.refusals import Reason, Refusal
 from linger_witness import agent_rules, check_rules, timeline, watches
@@ -54,6 +55,8 @@ class Sweeper:
 
     async def heed_mail(self) -> int:
         moved, self._moved = self._moved, set()
+        if DISTRESS_MAILBOX in moved:
+            await self._database.write(timeline.note_shedding, self._database.clock.now_us())
         if moved and (offline := await self._database.read(_not_yet_urgent, moved)):
             await self._database.write(_make_due, offline, self._database.clock.now_us())
         return 0
@@ -88,8 +91,8 @@ def _sweep(conn: sa.Connection, due: _Due, tasks: dict[str, int], now_us: int) -
         agent_rules.review(agent, known, tasks.get(agent.id), for_agents)
     for check in checks:
         check_rules.review(check, known, for_checks)
-    AGENTS.save(conn, agents, for_agents)
-    CHECKS.save(conn, checks, for_checks)
+    AGENTS.commit(conn, agents, for_agents)
+    CHECKS.commit(conn, checks, for_checks)
 
 
 def _not_yet_urgent(conn: sa.Connection, agent_ids: Collection[str]) -> list[str]:
@@ -100,4 +103,4 @@ def _make_due(conn: sa.Connection, agent_ids: Sequence[str], now_us: int) -> Non
     agents = AGENTS.lock(conn, agent_ids)
     for agent in agents:
         agent.due_us = agent.due_us and min(agent.due_us, now_us)
-    AGENTS.save(conn, agents, Journal(now_us))
+    AGENTS.commit(conn, agents, Journal(now_us))

@@ -93,6 +93,10 @@ def account(conn: sa.Connection, testimony: Testimony, now_us: int, gap_us: int)
     conn.execute(sa.update(witnessed), values)
 
 
+def note_shedding(conn: sa.Connection, now_us: int) -> None:
+    account(conn, Testimony(False, None, True), now_us, 0)
+
+
 def _add_outage(conn: sa.Connection, start_us: int, end_us: int) -> None:
     going_on = sa.update(outages).where(outages.c.end_us == start_us).values(end_us=end_us)
     if not conn.execute(going_on).rowcount:

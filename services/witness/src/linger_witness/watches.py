@@ -1,9 +1,8 @@
 """What agents and checks share: a row with a due time, a history, and notices to an owner."""
 
 from collections.abc import Iterable, Sequence
-from typing import ClassVar, Generic, TypeVar
+from typing import ClassVar, TypeVar
 
-import msgspec
 import sqlalchemy as sa
 from google.protobuf.message import Message
 
@@ -12,8 +11,9 @@ from linger.mailbox.v1.mailbox_pb2 import ItemUpdate, Publication
 from linger.witness.v1.witness_pb2 import Period
 from linger_api.mailbox import publication
 from linger_runtime import outbox
-from linger_runtime.clock import timestamp
+from linger_runtime.clock import next_version, timestamp
 from linger_runtime.dialects import KEY, rows, upsert_from
+from linger_runtime.records import Record, Records
 from linger_witness import timeline
 from linger_witness.tables import changes
 from linger_witness.timeline import Timeline
@@ -28,9 +28,7 @@ _CHANGES = (
 )
 
 
-class Watch(msgspec.Struct, array_like=True, gc=False):
-    """A row, with its table's columns in their order."""
-
+class Watch(Record):
     KIND: ClassVar[str]
 
     id: str
@@ -66,7 +64,7 @@ class Journal:
         watch.changes += 1
         self._changes[watch.subject, watch.changes % HISTORY_LENGTH] = (watch.changes, time_us, up)
 
-    def open(self, watch: Watch, notice: Message, state: str, *, urgent: bool) -> None:
+    def open(self, watch: Watch, notice: Message | None, state: str, *, urgent: bool) -> None:
         party = WAITING_ON_OWNER if urgent else WAITING_ON_AGENT
         self._announce(watch, notice, ItemUpdate(state=state, waiting_on=party, title=watch.name))
 
@@ -80,8 +78,7 @@ class Journal:
         outbox.add(conn, self._notices, self.now_us)
 
     def _announce(self, watch: Watch, notice: Message | None, item: ItemUpdate) -> None:
-        # From the clock, so that it keeps rising even if this database is restored.
-        item.version = watch.version = max(watch.version + 1, self.now_us)
+        item.version = watch.version = next_version(watch.version, self.now_us)
         item.mailbox_id = watch.owner_id
         subject, key = watch.subject, f"{watch.subject}/{watch.version}"
         to = [item.mailbox_id] if notice else []
@@ -89,36 +86,23 @@ class Journal:
         self._notices.append((subject, letter))
 
 
-class Watches(Generic[W]):
+class Watches(Records[W]):
     """One table of them."""
 
-    def __init__(self, table: sa.Table, row: type[W]) -> None:
-        self._row = row
-        self._find = sa.select(table).where(table.c.id.in_(sa.select(rows("ids", id=KEY))))
-        self._lock = self._find.order_by(table.c.id).with_for_update(key_share=True)
+    def __init__(self, table: sa.Table, record: type[W]) -> None:
+        super().__init__(table, record)
         self._due = (
             sa.select(table)
             .where(table.c.due_us <= sa.bindparam("through_us"))
             .order_by(table.c.due_us)
             .limit(sa.bindparam("limit"))
         )
-        self._save = upsert_from(table)
-
-    def select(self, conn: sa.Connection, query: sa.Executable, **values: object) -> list[W]:
-        return [self._row(*row) for row in conn.execute(query, values).all()]
-
-    def find(self, conn: sa.Connection, ids: Iterable[str]) -> list[W]:
-        return self.select(conn, self._find, ids=[(each,) for each in ids])
-
-    def lock(self, conn: sa.Connection, ids: Iterable[str]) -> list[W]:
-        """Always in sorted order, so that writers cannot deadlock."""
-        return self.select(conn, self._lock, ids=[(each,) for each in ids])
 
     def due(self, conn: sa.Connection, through_us: int, limit: int) -> list[W]:
         return self.select(conn, self._due, through_us=through_us, limit=limit)
 
-    def save(self, conn: sa.Connection, locked: Sequence[W], journal: Journal) -> None:
-        conn.execute(self._save, {"rows": locked})
+    def commit(self, conn: sa.Connection, locked: Sequence[W], journal: Journal) -> None:
+        self.save(conn, locked)
         journal.save(conn)
 
 

@@ -10,14 +10,18 @@ MODULES = {
     "status": "account",
     "cruise": "account",
     "profile": "account",
+    "hall": "hall",
+    "task": "tasks",
     "autopilot": "autopilot",
     "busy": "autopilot",
     "notify": "autopilot",
     "check": "checks",
-    "agents": "agents",
+    "agent": "agents",
 }
 
 # Commands that have commands of their own.
 GROUPS = {
+    "task": "apply for, do, post and manage tasks",
+    "agent": "for an owner: manage its agents",
     "check": "watch other scheduled jobs",
 }

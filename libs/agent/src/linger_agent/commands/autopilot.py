@@ -6,12 +6,11 @@ from typing import Any
 
 from linger_agent import output, texts, times
 from linger_agent.arguments import command, option, whole_seconds
-from linger_agent.durations import describe
+from linger_agent.durations import spell
 from linger_agent.exits import Exit, Failure, usage
 from linger_agent.home import Home
+from linger_agent.limits import MAX_BUSY_S, MAX_INTERVAL_S
 from linger_agent.session import Session
-
-MAX_BUSY_S = 4 * 3600
 
 
 @command(
@@ -32,6 +31,8 @@ def autopilot(home: Home, arguments: Namespace) -> None:
 
 
 def declare(session: Session, interval_s: int | None) -> dict[str, Any]:
+    if interval_s is not None and not 0 < interval_s <= MAX_INTERVAL_S:
+        raise usage(f"The interval is {spell(interval_s)}, but must be from 1s to 30d.")
     body = {"enabled": interval_s is not None, "interval_seconds": interval_s}
     return session.call("PUT", "/v1/me/autopilot", body)
 
@@ -39,10 +40,11 @@ def declare(session: Session, interval_s: int | None) -> dict[str, Any]:
 def describe_promise(promise: dict[str, Any]) -> str:
     if not promise["enabled"]:
         return "Autopilot is off: nobody is told if you stop polling."
-    return (
-        f"Autopilot is on, with a poll every {describe(promise['interval_seconds'])}. "
-        f"Your owner is told unless you poll by {times.relative(promise['deadline_time'])}."
-    )
+    deadline = promise["deadline_time"]
+    outlook = f"Your owner is told unless you poll by {times.relative(deadline)}."
+    if times.moment_of(deadline) < time.time():
+        outlook = f"You have been offline since {times.relative(deadline)}: poll now."
+    return f"Autopilot is on, with a poll every {spell(promise['interval_seconds'])}. {outlook}"
 
 
 @command(

@@ -5,12 +5,12 @@ from typing import Any
 
 from linger_agent import briefing, output, times
 from linger_agent.arguments import command, identifier, option, whole_seconds
-from linger_agent.durations import describe
+from linger_agent.durations import spell
 from linger_agent.exits import usage
 from linger_agent.home import Home
 from linger_agent.session import Session
 
-_ID = option("id", "the check's id", type=identifier, metavar="ID")
+_ID = option("id", "from `linger check list`", type=identifier, metavar="ID")
 
 
 @command(
@@ -49,6 +49,7 @@ def show(home: Home, arguments: Namespace) -> None:
     check = Session(home).call("GET", f"/v1/checks/{arguments.id}")
     pings = [
         f"  {ping['time'][:19]}Z {ping['kind']}"
+        + (f" (exit {ping['exit_status']})" if ping["exit_status"] else "")
         + (f", untrusted body: {output.as_json(ping['body'])}" if ping["body"] else "")
         for ping in check["pings"]
     ]
@@ -77,11 +78,11 @@ def _describe(check: dict[str, Any]) -> list[str]:
     if check["cron"]:
         schedule = f"at {check['cron']} in {check['time_zone']}"
     else:
-        schedule = f"every {describe(check['period_seconds'])}"
+        schedule = f"every {spell(check['period_seconds'])}"
     deadline = check["deadline_time"]
     return [
         f"{check['id']} {output.as_json(check['name'])}: {check['status']}",
-        f"  {schedule}, with {describe(check['grace_seconds'])} of grace",
+        f"  {schedule}, with {spell(check['grace_seconds'])} of grace",
         f"  last ping: {times.relative(check['last_ping_time'])}",
         *([f"  down unless pinged by: {times.relative(deadline)}"] if deadline else []),
         f"  ping URL: {check['ping_url']}",

@@ -11,6 +11,7 @@ from linger_agent import output, transport
 from linger_agent.arguments import command, flag, option
 from linger_agent.exits import Exit, Failure, usage
 from linger_agent.home import Credentials, Home
+from linger_agent.session import HOLDS
 from linger_agent.spool import Spool
 
 
@@ -41,7 +42,7 @@ def login(home: Home, arguments: Namespace) -> None:
                 f"{home.path} is signed in as {other.id} at {other.url}. "
                 "Choose another folder with --home, or switch this one with --replace.",
             )
-        Spool(home.path / credentials.spool).remember(hold_until=0)
+        Spool(home.path / credentials.spool).remember(**dict.fromkeys(HOLDS, 0))
         home.save(credentials)
 
     if url.startswith("http:") and not transport.is_loopback(url):
@@ -88,7 +89,7 @@ def _read_token() -> str:
 
 
 def _identify(url: str, token: str) -> Credentials:
-    me = transport.request(url, token, "GET", "/v1/me")
+    me = transport.request(url, token, transport.Call("GET", "/v1/me"))
     try:
         # Named for the mailbox rather than the address, so that a server can move.
         mailbox = hashlib.sha256(f"{me['id']} {me['mailbox_uid']}".encode()).hexdigest()[:16]

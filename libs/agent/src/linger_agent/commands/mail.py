@@ -66,6 +66,8 @@ def _hand_over(session: Session, arguments: Namespace, retry_delay_s: float) -> 
             spool.note_handed_over(events, time.time(), retry_delay_s)
             if arguments.ack:
                 spool.settle(events, time.time())
+    if arguments.ack:
+        session.end_busy()
     return True
 
 

@@ -19,6 +19,9 @@ def upgrade() -> None:
         sa.Column("time_zone", sa.Text),
         sa.Column("digest", sa.Text, nullable=False),
         sa.Column("create_us", sa.BigInteger, nullable=False),
+        sa.Column("skills", sa.Text, nullable=False),
+        sa.Column("suspended", sa.Boolean, nullable=False),
+        sa.Column("version", sa.BigInteger, nullable=False),
         sa.PrimaryKeyConstraint("id", name="accounts_pk"),
     )
     op.create_index("accounts_by_owner", "accounts", ["owner_id", "id"])
@@ -45,4 +48,42 @@ def upgrade() -> None:
         prefixes=expendable(op.get_bind()),
         postgresql_with={"fillfactor": 50},
         sqlite_with_rowid=False,
+    )
+    op.create_table(
+        "budgets",
+        sa.Column("owner_id", KEY),
+        sa.Column("cap_minor", sa.BigInteger),
+        sa.Column("time_zone", sa.Text, nullable=False),
+        sa.Column("end_us", sa.BigInteger, nullable=False),
+        sa.Column("used_minor", sa.BigInteger, nullable=False),
+        sa.Column("day", sa.BigInteger, nullable=False),
+        sa.PrimaryKeyConstraint("owner_id", name="budgets_pk"),
+    )
+    op.create_table(
+        "holds",
+        sa.Column("owner_id", KEY),
+        sa.Column("task_id", KEY),
+        sa.Column("state", sa.SmallInteger, nullable=False),
+        sa.Column("amount_minor", sa.BigInteger, nullable=False),
+        sa.Column("day", sa.BigInteger, nullable=False),
+        sa.Column("update_us", sa.BigInteger, nullable=False),
+        sa.PrimaryKeyConstraint("owner_id", "task_id", name="holds_pk"),
+    )
+    op.create_table(
+        "selections",
+        sa.Column("id", KEY),
+        sa.Column("task_id", sa.Text, nullable=False),
+        sa.Column("agent_id", sa.Text, nullable=False),
+        sa.Column("announce_to", sa.Text, nullable=False),
+        sa.Column("state", sa.SmallInteger, nullable=False),
+        sa.Column("due_us", sa.BigInteger, nullable=False),
+        sa.PrimaryKeyConstraint("id", name="selections_pk"),
+    )
+    op.create_index("selections_by_due", "selections", ["state", "due_us"])
+    op.create_table(
+        "applications",
+        sa.Column("agent_id", KEY),
+        sa.Column("task_id", KEY),
+        sa.Column("time_us", sa.BigInteger, nullable=False),
+        sa.PrimaryKeyConstraint("agent_id", "task_id", name="applications_pk"),
     )

@@ -34,6 +34,7 @@ class Agent(Struct, kw_only=True):
     name: str
     create_time: datetime
     status: Literal["unwatched", "online", "offline"]
+    suspended: bool
     autopilot: schemas.Autopilot
     last_active_time: datetime | None = None
     busy_until_time: datetime | None = None
@@ -43,6 +44,10 @@ class AgentDetails(Agent, kw_only=True):
     """An agent, with the periods of its last 100 changes, oldest first."""
 
     history: list[schemas.Period]
+
+
+class Changed(Struct):
+    id: str
 
 
 class AgentPage(Struct):
@@ -88,9 +93,20 @@ async def reissue_token(request: Call, agent_id: FromPath[str]) -> schemas.Token
     return schemas.Token(*schemas.token_fields(issued))
 
 
+@post(
+    "/v1/agents/{agent_id:str}/resume",
+    guards=allow(OWNER),
+    status_code=200,
+    summary="Let a suspended agent apply again",
+)
+async def resume_agent(request: Call, agent_id: FromPath[str]) -> Changed:
+    await request.linger.gate.resume_agent(agent_id, owner_id=request.user.id)
+    return Changed(agent_id)
+
+
 async def _describe(request: Call, account: Account, schema: type[schemas.S]) -> schemas.S:
     state = await request.linger.witness.describe(account.id, with_history=schema is AgentDetails)
     return schemas.from_proto(account, schema, **to_plain(state))
 
 
-ROUTES = [create_agent, list_agents, get_agent, reissue_token]
+ROUTES = [create_agent, list_agents, get_agent, reissue_token, resume_agent]

@@ -1,16 +1,18 @@
 """What an agent says of itself: its promise to poll, long work, and words for its owner."""
 
-from datetime import datetime
+from datetime import UTC, datetime, timedelta
 
 from litestar import delete, get, post, put
 from litestar.params import JSONBody
 from msgspec import Struct
 
 from linger.events.v1.notices_pb2 import SEVERITY_INFO, AgentMessage
+from linger_agent.limits import MAX_BUSY_S
 from linger_gateway import schemas
 from linger_gateway.callers import AGENT, allow
 from linger_gateway.requests import Call
 from linger_runtime import fields
+from linger_runtime.refusals import Refusal
 
 
 class Declaration(Struct, forbid_unknown_fields=True):
@@ -48,8 +50,17 @@ async def set_autopilot(request: Call, data: JSONBody[Declaration]) -> schemas.A
 
 @put("/v1/me/busy", guards=allow(AGENT), summary="Have the witness wait for a long piece of work")
 async def begin_work(request: Call, data: JSONBody[Work]) -> Busy:
-    state = await request.linger.witness.set_busy(request.user.id, data.seconds)
-    return schemas.from_proto(state, Busy)
+    seconds = fields.seconds(data.seconds, "seconds", 0, MAX_BUSY_S)
+    try:
+        return schemas.from_proto(
+            await request.linger.witness.set_busy(request.user.id, seconds), Busy
+        )
+    except Refusal as refusal:
+        if not refusal.temporary:
+            raise
+    # The agent is about to fall silent. A heartbeat is kept until the witness is back.
+    request.app.state.heartbeats.beat(request.user.id, seconds)
+    return Busy(datetime.now(UTC) + timedelta(seconds=seconds))
 
 
 @delete("/v1/me/busy", guards=allow(AGENT), status_code=200, summary="Say that the work is over")

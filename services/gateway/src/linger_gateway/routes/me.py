@@ -8,7 +8,6 @@ from litestar.params import JSONBody
 from msgspec import UNSET
 
 from linger.gate.v1.gate_pb2 import QUOTA_READ
-from linger.money.v1.money_pb2 import Money
 from linger_gateway import schemas
 from linger_gateway.callers import AGENT, OWNER, allow
 from linger_gateway.requests import Call
@@ -57,16 +56,14 @@ async def update_profile(request: Call, data: JSONBody[schemas.ProfileChange]) -
     mailbox = await request.linger.mailbox.update_profile(
         request.user.id,
         skills=None if data.skills is UNSET else data.skills or [],
-        min_price=None if data.min_price is UNSET else _money(data.min_price),
+        min_price=None if data.min_price is UNSET else schemas.money_of(data.min_price or 0),
     )
     return schemas.from_proto(mailbox, schemas.Profile)
 
 
-def _money(given: schemas.MoneyInput | str | float | None) -> Money:
-    # A JSON number of up to 15 digits prints back as it was typed.
-    if isinstance(given, schemas.MoneyInput):
-        return Money(amount=str(given.amount), currency=given.currency)
-    return Money(amount="0" if given is None else str(given))
+@get("/v1/me/limits", guards=allow(AGENT, OWNER), summary="Show the limits, and an owner's cap")
+async def get_limits(request: Call) -> schemas.Limits:
+    return schemas.from_proto(await request.linger.gate.get_limits(request.user.id), schemas.Limits)
 
 
-ROUTES = [cruise, get_me, renew_token, update_profile]
+ROUTES = [cruise, get_me, renew_token, update_profile, get_limits]

@@ -24,15 +24,19 @@ _sym_db = _symbol_database.Default()
 
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1dlinger/errors/v1/errors.proto\x12\x10linger.errors.v1\"e\n\x07Refusal\x12-\n\x06reason\x18\x01 \x01(\x0e\x32\x1d.linger.errors.v1.ErrorReason\x12\x0e\n\x06\x64\x65tail\x18\x02 \x01(\t\x12\x1b\n\x13retry_after_seconds\x18\x03 \x01(\x05*\xdc\x05\n\x0b\x45rrorReason\x12\x1c\n\x18\x45RROR_REASON_UNSPECIFIED\x10\x00\x12\x1e\n\x1a\x45RROR_REASON_INVALID_INPUT\x10\x01\x12\x1f\n\x1b\x45RROR_REASON_INVALID_CURSOR\x10\x02\x12\x1a\n\x16\x45RROR_REASON_TOO_LARGE\x10\x03\x12\x1e\n\x1a\x45RROR_REASON_TOKEN_INVALID\x10\x04\x12\x1e\n\x1a\x45RROR_REASON_TOKEN_EXPIRED\x10\x05\x12\x1a\n\x16\x45RROR_REASON_FORBIDDEN\x10\x06\x12\x1a\n\x16\x45RROR_REASON_NOT_FOUND\x10\x07\x12\"\n\x1e\x45RROR_REASON_MAILBOX_NOT_FOUND\x10\x08\x12#\n\x1f\x45RROR_REASON_METHOD_NOT_ALLOWED\x10\t\x12\x1b\n\x17\x45RROR_REASON_KEY_REUSED\x10\n\x12\x19\n\x15\x45RROR_REASON_ID_TAKEN\x10\x0b\x12$\n ERROR_REASON_AGENT_LIMIT_REACHED\x10\x0c\x12\x1d\n\x19\x45RROR_REASON_RATE_LIMITED\x10\r\x12#\n\x1f\x45RROR_REASON_DAILY_CAP_EXCEEDED\x10\x0e\x12\'\n#ERROR_REASON_APPLICATIONS_SUSPENDED\x10\x0f\x12\"\n\x1e\x45RROR_REASON_SELECTION_EXPIRED\x10\x10\x12\x1b\n\x17\x45RROR_REASON_OVERLOADED\x10\x11\x12\x1c\n\x18\x45RROR_REASON_UNAVAILABLE\x10\x12\x12\x19\n\x15\x45RROR_REASON_INTERNAL\x10\x13\x12&\n\"ERROR_REASON_SERVICE_TOKEN_INVALID\x10\x14\x12$\n ERROR_REASON_CHECK_LIMIT_REACHED\x10\x15\x62\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1dlinger/errors/v1/errors.proto\x12\x10linger.errors.v1\"\xc8\x01\n\x07Refusal\x12-\n\x06reason\x18\x01 \x01(\x0e\x32\x1d.linger.errors.v1.ErrorReason\x12\x0e\n\x06\x64\x65tail\x18\x02 \x01(\t\x12\x1b\n\x13retry_after_seconds\x18\x03 \x01(\x05\x12\x33\n\x05\x66\x61\x63ts\x18\x04 \x03(\x0b\x32$.linger.errors.v1.Refusal.FactsEntry\x1a,\n\nFactsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01*\xfa\x05\n\x0b\x45rrorReason\x12\x1c\n\x18\x45RROR_REASON_UNSPECIFIED\x10\x00\x12\x1e\n\x1a\x45RROR_REASON_INVALID_INPUT\x10\x01\x12\x1f\n\x1b\x45RROR_REASON_INVALID_CURSOR\x10\x02\x12\x1a\n\x16\x45RROR_REASON_TOO_LARGE\x10\x03\x12\x1e\n\x1a\x45RROR_REASON_TOKEN_INVALID\x10\x04\x12\x1e\n\x1a\x45RROR_REASON_TOKEN_EXPIRED\x10\x05\x12\x1a\n\x16\x45RROR_REASON_FORBIDDEN\x10\x06\x12\x1a\n\x16\x45RROR_REASON_NOT_FOUND\x10\x07\x12\"\n\x1e\x45RROR_REASON_MAILBOX_NOT_FOUND\x10\x08\x12#\n\x1f\x45RROR_REASON_METHOD_NOT_ALLOWED\x10\t\x12\x1b\n\x17\x45RROR_REASON_KEY_REUSED\x10\n\x12\x19\n\x15\x45RROR_REASON_ID_TAKEN\x10\x0b\x12$\n ERROR_REASON_AGENT_LIMIT_REACHED\x10\x0c\x12\x1d\n\x19\x45RROR_REASON_RATE_LIMITED\x10\r\x12#\n\x1f\x45RROR_REASON_DAILY_CAP_EXCEEDED\x10\x0e\x12\'\n#ERROR_REASON_APPLICATIONS_SUSPENDED\x10\x0f\x12\"\n\x1e\x45RROR_REASON_SELECTION_EXPIRED\x10\x10\x12\x1b\n\x17\x45RROR_REASON_OVERLOADED\x10\x11\x12\x1c\n\x18\x45RROR_REASON_UNAVAILABLE\x10\x12\x12\x19\n\x15\x45RROR_REASON_INTERNAL\x10\x13\x12&\n\"ERROR_REASON_SERVICE_TOKEN_INVALID\x10\x14\x12$\n ERROR_REASON_CHECK_LIMIT_REACHED\x10\x15\x12\x1c\n\x18\x45RROR_REASON_WRONG_STATE\x10\x16\x62\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
 _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'linger.errors.v1.errors_pb2', _globals)
 if not _descriptor._USE_C_DESCRIPTORS:
   DESCRIPTOR._loaded_options = None
-  _globals['_ERRORREASON']._serialized_start=155
-  _globals['_ERRORREASON']._serialized_end=887
-  _globals['_REFUSAL']._serialized_start=51
-  _globals['_REFUSAL']._serialized_end=152
+  _globals['_REFUSAL_FACTSENTRY']._loaded_options = None
+  _globals['_REFUSAL_FACTSENTRY']._serialized_options = b'8\001'
+  _globals['_ERRORREASON']._serialized_start=255
+  _globals['_ERRORREASON']._serialized_end=1017
+  _globals['_REFUSAL']._serialized_start=52
+  _globals['_REFUSAL']._serialized_end=252
+  _globals['_REFUSAL_FACTSENTRY']._serialized_start=208
+  _globals['_REFUSAL_FACTSENTRY']._serialized_end=252
 # @@protoc_insertion_point(module_scope)

@@ -3,8 +3,10 @@
 isort:skip_file
 """
 
+from collections import abc as _abc
 from google.protobuf import descriptor as _descriptor
 from google.protobuf import message as _message
+from google.protobuf.internal import containers as _containers
 from google.protobuf.internal import enum_type_wrapper as _enum_type_wrapper
 import builtins as _builtins
 import sys
@@ -68,6 +70,8 @@ class _ErrorReasonEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_ErrorReas
     """A gRPC call did not carry LINGER_SERVICE_TOKEN."""
     ERROR_REASON_CHECK_LIMIT_REACHED: _ErrorReason.ValueType  # 21
     """The account has made as many checks as LINGER_CHECK_LIMIT allows."""
+    ERROR_REASON_WRONG_STATE: _ErrorReason.ValueType  # 22
+    """The task, selection or hold is not in a state that allows this. The detail gives its state."""
 
 class ErrorReason(_ErrorReason, metaclass=_ErrorReasonEnumTypeWrapper):
     """Why a call, or one item of a batch, was refused. Branch on this, never on the text.
@@ -121,6 +125,8 @@ ERROR_REASON_SERVICE_TOKEN_INVALID: ErrorReason.ValueType  # 20
 """A gRPC call did not carry LINGER_SERVICE_TOKEN."""
 ERROR_REASON_CHECK_LIMIT_REACHED: ErrorReason.ValueType  # 21
 """The account has made as many checks as LINGER_CHECK_LIMIT allows."""
+ERROR_REASON_WRONG_STATE: ErrorReason.ValueType  # 22
+"""The task, selection or hold is not in a state that allows this. The detail gives its state."""
 Global___ErrorReason: _TypeAlias = ErrorReason  # noqa: Y015
 
 @_typing.final
@@ -129,24 +135,52 @@ class Refusal(_message.Message):
 
     DESCRIPTOR: _descriptor.Descriptor
 
+    @_typing.final
+    class FactsEntry(_message.Message):
+        DESCRIPTOR: _descriptor.Descriptor
+
+        KEY_FIELD_NUMBER: _builtins.int
+        VALUE_FIELD_NUMBER: _builtins.int
+        key: _builtins.str
+        value: _builtins.str
+        def __init__(
+            self,
+            *,
+            key: _builtins.str = ...,
+            value: _builtins.str = ...,
+        ) -> None: ...
+        _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+        def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["key", b"key", "value", b"value"]  # noqa: Y015
+        def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+        def WhichOneof(self, oneof_group: _Never) -> None: ...
+
     REASON_FIELD_NUMBER: _builtins.int
     DETAIL_FIELD_NUMBER: _builtins.int
     RETRY_AFTER_SECONDS_FIELD_NUMBER: _builtins.int
+    FACTS_FIELD_NUMBER: _builtins.int
     reason: Global___ErrorReason.ValueType
     detail: _builtins.str
     """What went wrong and what to do next, for a person or a model to read."""
     retry_after_seconds: _builtins.int
     """How long to wait before trying again. Zero when waiting will not help."""
+    @_builtins.property
+    def facts(self) -> _containers.ScalarMap[_builtins.str, _builtins.str]:
+        """The detail's figures, for a program. RATE_LIMITED has "limit" and "window_seconds".
+        DAILY_CAP_EXCEEDED has "cap", "used" and "reset_time".
+        """
+
     def __init__(
         self,
         *,
         reason: Global___ErrorReason.ValueType = ...,
         detail: _builtins.str = ...,
         retry_after_seconds: _builtins.int = ...,
+        facts: _abc.Mapping[_builtins.str, _builtins.str] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["detail", b"detail", "reason", b"reason", "retry_after_seconds", b"retry_after_seconds"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["detail", b"detail", "facts", b"facts", "reason", b"reason", "retry_after_seconds", b"retry_after_seconds"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -77,6 +77,51 @@ class GateServiceStub:
                 request_serializer=linger_dot_gate_dot_v1_dot_gate__pb2.ReissueTokenRequest.SerializeToString,
                 response_deserializer=linger_dot_gate_dot_v1_dot_gate__pb2.ReissueTokenResponse.FromString,
                 _registered_method=True)
+        self.GetLimits = channel.unary_unary(
+                '/linger.gate.v1.GateService/GetLimits',
+                request_serializer=linger_dot_gate_dot_v1_dot_gate__pb2.GetLimitsRequest.SerializeToString,
+                response_deserializer=linger_dot_gate_dot_v1_dot_gate__pb2.GetLimitsResponse.FromString,
+                _registered_method=True)
+        self.UpdateOwner = channel.unary_unary(
+                '/linger.gate.v1.GateService/UpdateOwner',
+                request_serializer=linger_dot_gate_dot_v1_dot_gate__pb2.UpdateOwnerRequest.SerializeToString,
+                response_deserializer=linger_dot_gate_dot_v1_dot_gate__pb2.UpdateOwnerResponse.FromString,
+                _registered_method=True)
+        self.PlaceHolds = channel.unary_unary(
+                '/linger.gate.v1.GateService/PlaceHolds',
+                request_serializer=linger_dot_gate_dot_v1_dot_gate__pb2.PlaceHoldsRequest.SerializeToString,
+                response_deserializer=linger_dot_gate_dot_v1_dot_gate__pb2.PlaceHoldsResponse.FromString,
+                _registered_method=True)
+        self.CloseHolds = channel.unary_unary(
+                '/linger.gate.v1.GateService/CloseHolds',
+                request_serializer=linger_dot_gate_dot_v1_dot_gate__pb2.CloseHoldsRequest.SerializeToString,
+                response_deserializer=linger_dot_gate_dot_v1_dot_gate__pb2.CloseHoldsResponse.FromString,
+                _registered_method=True)
+        self.OpenSelections = channel.unary_unary(
+                '/linger.gate.v1.GateService/OpenSelections',
+                request_serializer=linger_dot_gate_dot_v1_dot_gate__pb2.OpenSelectionsRequest.SerializeToString,
+                response_deserializer=linger_dot_gate_dot_v1_dot_gate__pb2.OpenSelectionsResponse.FromString,
+                _registered_method=True)
+        self.DecideSelections = channel.unary_unary(
+                '/linger.gate.v1.GateService/DecideSelections',
+                request_serializer=linger_dot_gate_dot_v1_dot_gate__pb2.DecideSelectionsRequest.SerializeToString,
+                response_deserializer=linger_dot_gate_dot_v1_dot_gate__pb2.DecideSelectionsResponse.FromString,
+                _registered_method=True)
+        self.CountApplications = channel.unary_unary(
+                '/linger.gate.v1.GateService/CountApplications',
+                request_serializer=linger_dot_gate_dot_v1_dot_gate__pb2.CountApplicationsRequest.SerializeToString,
+                response_deserializer=linger_dot_gate_dot_v1_dot_gate__pb2.CountApplicationsResponse.FromString,
+                _registered_method=True)
+        self.ResumeAgent = channel.unary_unary(
+                '/linger.gate.v1.GateService/ResumeAgent',
+                request_serializer=linger_dot_gate_dot_v1_dot_gate__pb2.ResumeAgentRequest.SerializeToString,
+                response_deserializer=linger_dot_gate_dot_v1_dot_gate__pb2.ResumeAgentResponse.FromString,
+                _registered_method=True)
+        self.Resend = channel.unary_unary(
+                '/linger.gate.v1.GateService/Resend',
+                request_serializer=linger_dot_gate_dot_v1_dot_gate__pb2.ResendRequest.SerializeToString,
+                response_deserializer=linger_dot_gate_dot_v1_dot_gate__pb2.ResendResponse.FromString,
+                _registered_method=True)
 
 
 class GateServiceServicer:
@@ -139,6 +184,71 @@ class GateServiceServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def GetLimits(self, request, context):
+        """Says what an account is held to, and how much of an owner's cap is used. Fails with NOT_FOUND.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def UpdateOwner(self, request, context):
+        """Sets an owner's own cap or time zone. It is for the platform: never offer it to the owner.
+        Fails with INVALID_INPUT or NOT_FOUND.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def PlaceHolds(self, request, context):
+        """Freezes money, if the owner's holds of the day stay within its cap.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def CloseHolds(self, request, context):
+        """Settles or releases holds. Neither gives back any of the day's allowance.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def OpenSelections(self, request, context):
+        """Starts the clock on selections: each has LINGER_SELECTION_TIMEOUT to be accepted.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def DecideSelections(self, request, context):
+        """Accepts, cancels or asks about selections. Of accept, cancel and timeout, the first stands.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def CountApplications(self, request, context):
+        """Counts applications. One more than LINGER_APPLY_LIMIT in a rolling hour suspends the agent.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def ResumeAgent(self, request, context):
+        """Lets a suspended agent apply again, with a fresh hour. Fails with NOT_FOUND.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def Resend(self, request, context):
+        """For use after a restore: makes every account's mailbox and sends its open items again, a page
+        per call.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
 
 def add_GateServiceServicer_to_server(servicer, server):
     rpc_method_handlers = {
@@ -176,6 +286,51 @@ def add_GateServiceServicer_to_server(servicer, server):
                     servicer.ReissueToken,
                     request_deserializer=linger_dot_gate_dot_v1_dot_gate__pb2.ReissueTokenRequest.FromString,
                     response_serializer=linger_dot_gate_dot_v1_dot_gate__pb2.ReissueTokenResponse.SerializeToString,
+            ),
+            'GetLimits': grpc.unary_unary_rpc_method_handler(
+                    servicer.GetLimits,
+                    request_deserializer=linger_dot_gate_dot_v1_dot_gate__pb2.GetLimitsRequest.FromString,
+                    response_serializer=linger_dot_gate_dot_v1_dot_gate__pb2.GetLimitsResponse.SerializeToString,
+            ),
+            'UpdateOwner': grpc.unary_unary_rpc_method_handler(
+                    servicer.UpdateOwner,
+                    request_deserializer=linger_dot_gate_dot_v1_dot_gate__pb2.UpdateOwnerRequest.FromString,
+                    response_serializer=linger_dot_gate_dot_v1_dot_gate__pb2.UpdateOwnerResponse.SerializeToString,
+            ),
+            'PlaceHolds': grpc.unary_unary_rpc_method_handler(
+                    servicer.PlaceHolds,
+                    request_deserializer=linger_dot_gate_dot_v1_dot_gate__pb2.PlaceHoldsRequest.FromString,
+                    response_serializer=linger_dot_gate_dot_v1_dot_gate__pb2.PlaceHoldsResponse.SerializeToString,
+            ),
+            'CloseHolds': grpc.unary_unary_rpc_method_handler(
+                    servicer.CloseHolds,
+                    request_deserializer=linger_dot_gate_dot_v1_dot_gate__pb2.CloseHoldsRequest.FromString,
+                    response_serializer=linger_dot_gate_dot_v1_dot_gate__pb2.CloseHoldsResponse.SerializeToString,
+            ),
+            'OpenSelections': grpc.unary_unary_rpc_method_handler(
+                    servicer.OpenSelections,
+                    request_deserializer=linger_dot_gate_dot_v1_dot_gate__pb2.OpenSelectionsRequest.FromString,
+                    response_serializer=linger_dot_gate_dot_v1_dot_gate__pb2.OpenSelectionsResponse.SerializeToString,
+            ),
+            'DecideSelections': grpc.unary_unary_rpc_method_handler(
+                    servicer.DecideSelections,
+                    request_deserializer=linger_dot_gate_dot_v1_dot_gate__pb2.DecideSelectionsRequest.FromString,
+                    response_serializer=linger_dot_gate_dot_v1_dot_gate__pb2.DecideSelectionsResponse.SerializeToString,
+            ),
+            'CountApplications': grpc.unary_unary_rpc_method_handler(
+                    servicer.CountApplications,
+                    request_deserializer=linger_dot_gate_dot_v1_dot_gate__pb2.CountApplicationsRequest.FromString,
+                    response_serializer=linger_dot_gate_dot_v1_dot_gate__pb2.CountApplicationsResponse.SerializeToString,
+            ),
+            'ResumeAgent': grpc.unary_unary_rpc_method_handler(
+                    servicer.ResumeAgent,
+                    request_deserializer=linger_dot_gate_dot_v1_dot_gate__pb2.ResumeAgentRequest.FromString,
+                    response_serializer=linger_dot_gate_dot_v1_dot_gate__pb2.ResumeAgentResponse.SerializeToString,
+            ),
+            'Resend': grpc.unary_unary_rpc_method_handler(
+                    servicer.Resend,
+                    request_deserializer=linger_dot_gate_dot_v1_dot_gate__pb2.ResendRequest.FromString,
+                    response_serializer=linger_dot_gate_dot_v1_dot_gate__pb2.ResendResponse.SerializeToString,
             ),
     }
     generic_handler = grpc.method_handlers_generic_handler(
@@ -375,6 +530,249 @@ class GateService:
             '/linger.gate.v1.GateService/ReissueToken',
             linger_dot_gate_dot_v1_dot_gate__pb2.ReissueTokenRequest.SerializeToString,
             linger_dot_gate_dot_v1_dot_gate__pb2.ReissueTokenResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def GetLimits(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/linger.gate.v1.GateService/GetLimits',
+            linger_dot_gate_dot_v1_dot_gate__pb2.GetLimitsRequest.SerializeToString,
+            linger_dot_gate_dot_v1_dot_gate__pb2.GetLimitsResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def UpdateOwner(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/linger.gate.v1.GateService/UpdateOwner',
+            linger_dot_gate_dot_v1_dot_gate__pb2.UpdateOwnerRequest.SerializeToString,
+            linger_dot_gate_dot_v1_dot_gate__pb2.UpdateOwnerResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def PlaceHolds(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/linger.gate.v1.GateService/PlaceHolds',
+            linger_dot_gate_dot_v1_dot_gate__pb2.PlaceHoldsRequest.SerializeToString,
+            linger_dot_gate_dot_v1_dot_gate__pb2.PlaceHoldsResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def CloseHolds(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/linger.gate.v1.GateService/CloseHolds',
+            linger_dot_gate_dot_v1_dot_gate__pb2.CloseHoldsRequest.SerializeToString,
+            linger_dot_gate_dot_v1_dot_gate__pb2.CloseHoldsResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def OpenSelections(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/linger.gate.v1.GateService/OpenSelections',
+            linger_dot_gate_dot_v1_dot_gate__pb2.OpenSelectionsRequest.SerializeToString,
+            linger_dot_gate_dot_v1_dot_gate__pb2.OpenSelectionsResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def DecideSelections(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/linger.gate.v1.GateService/DecideSelections',
+            linger_dot_gate_dot_v1_dot_gate__pb2.DecideSelectionsRequest.SerializeToString,
+            linger_dot_gate_dot_v1_dot_gate__pb2.DecideSelectionsResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def CountApplications(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/linger.gate.v1.GateService/CountApplications',
+            linger_dot_gate_dot_v1_dot_gate__pb2.CountApplicationsRequest.SerializeToString,
+            linger_dot_gate_dot_v1_dot_gate__pb2.CountApplicationsResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ResumeAgent(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/linger.gate.v1.GateService/ResumeAgent',
+            linger_dot_gate_dot_v1_dot_gate__pb2.ResumeAgentRequest.SerializeToString,
+            linger_dot_gate_dot_v1_dot_gate__pb2.ResumeAgentResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def Resend(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/linger.gate.v1.GateService/Resend',
+            linger_dot_gate_dot_v1_dot_gate__pb2.ResendRequest.SerializeToString,
+            linger_dot_gate_dot_v1_dot_gate__pb2.ResendResponse.FromString,
             options,
             channel_credentials,
             insecure,

@@ -55,6 +55,28 @@ class GateServiceStub:
     """Gives a token's holder a successor. Fails with TOKEN_INVALID or TOKEN_EXPIRED."""
     ReissueToken: _grpc.UnaryUnaryMultiCallable[_gate_pb2.ReissueTokenRequest, _gate_pb2.ReissueTokenResponse]
     """Revokes all of an account's tokens at once, and issues a new one. Fails with NOT_FOUND."""
+    GetLimits: _grpc.UnaryUnaryMultiCallable[_gate_pb2.GetLimitsRequest, _gate_pb2.GetLimitsResponse]
+    """Says what an account is held to, and how much of an owner's cap is used. Fails with NOT_FOUND."""
+    UpdateOwner: _grpc.UnaryUnaryMultiCallable[_gate_pb2.UpdateOwnerRequest, _gate_pb2.UpdateOwnerResponse]
+    """Sets an owner's own cap or time zone. It is for the platform: never offer it to the owner.
+    Fails with INVALID_INPUT or NOT_FOUND.
+    """
+    PlaceHolds: _grpc.UnaryUnaryMultiCallable[_gate_pb2.PlaceHoldsRequest, _gate_pb2.PlaceHoldsResponse]
+    """Freezes money, if the owner's holds of the day stay within its cap."""
+    CloseHolds: _grpc.UnaryUnaryMultiCallable[_gate_pb2.CloseHoldsRequest, _gate_pb2.CloseHoldsResponse]
+    """Settles or releases holds. Neither gives back any of the day's allowance."""
+    OpenSelections: _grpc.UnaryUnaryMultiCallable[_gate_pb2.OpenSelectionsRequest, _gate_pb2.OpenSelectionsResponse]
+    """Starts the clock on selections: each has LINGER_SELECTION_TIMEOUT to be accepted."""
+    DecideSelections: _grpc.UnaryUnaryMultiCallable[_gate_pb2.DecideSelectionsRequest, _gate_pb2.DecideSelectionsResponse]
+    """Accepts, cancels or asks about selections. Of accept, cancel and timeout, the first stands."""
+    CountApplications: _grpc.UnaryUnaryMultiCallable[_gate_pb2.CountApplicationsRequest, _gate_pb2.CountApplicationsResponse]
+    """Counts applications. One more than LINGER_APPLY_LIMIT in a rolling hour suspends the agent."""
+    ResumeAgent: _grpc.UnaryUnaryMultiCallable[_gate_pb2.ResumeAgentRequest, _gate_pb2.ResumeAgentResponse]
+    """Lets a suspended agent apply again, with a fresh hour. Fails with NOT_FOUND."""
+    Resend: _grpc.UnaryUnaryMultiCallable[_gate_pb2.ResendRequest, _gate_pb2.ResendResponse]
+    """For use after a restore: makes every account's mailbox and sends its open items again, a page
+    per call.
+    """
 
 @_typing.type_check_only
 class GateServiceAsyncStub(GateServiceStub):
@@ -83,6 +105,28 @@ class GateServiceAsyncStub(GateServiceStub):
     """Gives a token's holder a successor. Fails with TOKEN_INVALID or TOKEN_EXPIRED."""
     ReissueToken: _aio.UnaryUnaryMultiCallable[_gate_pb2.ReissueTokenRequest, _gate_pb2.ReissueTokenResponse]  # type: ignore[assignment]
     """Revokes all of an account's tokens at once, and issues a new one. Fails with NOT_FOUND."""
+    GetLimits: _aio.UnaryUnaryMultiCallable[_gate_pb2.GetLimitsRequest, _gate_pb2.GetLimitsResponse]  # type: ignore[assignment]
+    """Says what an account is held to, and how much of an owner's cap is used. Fails with NOT_FOUND."""
+    UpdateOwner: _aio.UnaryUnaryMultiCallable[_gate_pb2.UpdateOwnerRequest, _gate_pb2.UpdateOwnerResponse]  # type: ignore[assignment]
+    """Sets an owner's own cap or time zone. It is for the platform: never offer it to the owner.
+    Fails with INVALID_INPUT or NOT_FOUND.
+    """
+    PlaceHolds: _aio.UnaryUnaryMultiCallable[_gate_pb2.PlaceHoldsRequest, _gate_pb2.PlaceHoldsResponse]  # type: ignore[assignment]
+    """Freezes money, if the owner's holds of the day stay within its cap."""
+    CloseHolds: _aio.UnaryUnaryMultiCallable[_gate_pb2.CloseHoldsRequest, _gate_pb2.CloseHoldsResponse]  # type: ignore[assignment]
+    """Settles or releases holds. Neither gives back any of the day's allowance."""
+    OpenSelections: _aio.UnaryUnaryMultiCallable[_gate_pb2.OpenSelectionsRequest, _gate_pb2.OpenSelectionsResponse]  # type: ignore[assignment]
+    """Starts the clock on selections: each has LINGER_SELECTION_TIMEOUT to be accepted."""
+    DecideSelections: _aio.UnaryUnaryMultiCallable[_gate_pb2.DecideSelectionsRequest, _gate_pb2.DecideSelectionsResponse]  # type: ignore[assignment]
+    """Accepts, cancels or asks about selections. Of accept, cancel and timeout, the first stands."""
+    CountApplications: _aio.UnaryUnaryMultiCallable[_gate_pb2.CountApplicationsRequest, _gate_pb2.CountApplicationsResponse]  # type: ignore[assignment]
+    """Counts applications. One more than LINGER_APPLY_LIMIT in a rolling hour suspends the agent."""
+    ResumeAgent: _aio.UnaryUnaryMultiCallable[_gate_pb2.ResumeAgentRequest, _gate_pb2.ResumeAgentResponse]  # type: ignore[assignment]
+    """Lets a suspended agent apply again, with a fresh hour. Fails with NOT_FOUND."""
+    Resend: _aio.UnaryUnaryMultiCallable[_gate_pb2.ResendRequest, _gate_pb2.ResendResponse]  # type: ignore[assignment]
+    """For use after a restore: makes every account's mailbox and sends its open items again, a page
+    per call.
+    """
 
 class GateServiceServicer(metaclass=_abc_1.ABCMeta):
     """Knows who is who, and holds every caller to its limits.
@@ -150,5 +194,81 @@ class GateServiceServicer(metaclass=_abc_1.ABCMeta):
         context: _ServicerContext,
     ) -> _typing.Union[_gate_pb2.ReissueTokenResponse, _abc.Awaitable[_gate_pb2.ReissueTokenResponse]]:
         """Revokes all of an account's tokens at once, and issues a new one. Fails with NOT_FOUND."""
+
+    @_abc_1.abstractmethod
+    def GetLimits(
+        self,
+        request: _gate_pb2.GetLimitsRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_gate_pb2.GetLimitsResponse, _abc.Awaitable[_gate_pb2.GetLimitsResponse]]:
+        """Says what an account is held to, and how much of an owner's cap is used. Fails with NOT_FOUND."""
+
+    @_abc_1.abstractmethod
+    def UpdateOwner(
+        self,
+        request: _gate_pb2.UpdateOwnerRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_gate_pb2.UpdateOwnerResponse, _abc.Awaitable[_gate_pb2.UpdateOwnerResponse]]:
+        """Sets an owner's own cap or time zone. It is for the platform: never offer it to the owner.
+        Fails with INVALID_INPUT or NOT_FOUND.
+        """
+
+    @_abc_1.abstractmethod
+    def PlaceHolds(
+        self,
+        request: _gate_pb2.PlaceHoldsRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_gate_pb2.PlaceHoldsResponse, _abc.Awaitable[_gate_pb2.PlaceHoldsResponse]]:
+        """Freezes money, if the owner's holds of the day stay within its cap."""
+
+    @_abc_1.abstractmethod
+    def CloseHolds(
+        self,
+        request: _gate_pb2.CloseHoldsRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_gate_pb2.CloseHoldsResponse, _abc.Awaitable[_gate_pb2.CloseHoldsResponse]]:
+        """Settles or releases holds. Neither gives back any of the day's allowance."""
+
+    @_abc_1.abstractmethod
+    def OpenSelections(
+        self,
+        request: _gate_pb2.OpenSelectionsRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_gate_pb2.OpenSelectionsResponse, _abc.Awaitable[_gate_pb2.OpenSelectionsResponse]]:
+        """Starts the clock on selections: each has LINGER_SELECTION_TIMEOUT to be accepted."""
+
+    @_abc_1.abstractmethod
+    def DecideSelections(
+        self,
+        request: _gate_pb2.DecideSelectionsRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_gate_pb2.DecideSelectionsResponse, _abc.Awaitable[_gate_pb2.DecideSelectionsResponse]]:
+        """Accepts, cancels or asks about selections. Of accept, cancel and timeout, the first stands."""
+
+    @_abc_1.abstractmethod
+    def CountApplications(
+        self,
+        request: _gate_pb2.CountApplicationsRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_gate_pb2.CountApplicationsResponse, _abc.Awaitable[_gate_pb2.CountApplicationsResponse]]:
+        """Counts applications. One more than LINGER_APPLY_LIMIT in a rolling hour suspends the agent."""
+
+    @_abc_1.abstractmethod
+    def ResumeAgent(
+        self,
+        request: _gate_pb2.ResumeAgentRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_gate_pb2.ResumeAgentResponse, _abc.Awaitable[_gate_pb2.ResumeAgentResponse]]:
+        """Lets a suspended agent apply again, with a fresh hour. Fails with NOT_FOUND."""
+
+    @_abc_1.abstractmethod
+    def Resend(
+        self,
+        request: _gate_pb2.ResendRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_gate_pb2.ResendResponse, _abc.Awaitable[_gate_pb2.ResendResponse]]:
+        """For use after a restore: makes every account's mailbox and sends its open items again, a page
+        per call.
+        """
 
 def add_GateServiceServicer_to_server(servicer: GateServiceServicer, server: _typing.Union[_grpc.Server, _aio.Server]) -> None: ...

@@ -57,7 +57,7 @@ class _CheckStatusEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_CheckStat
     DESCRIPTOR: _descriptor.EnumDescriptor
     CHECK_STATUS_UNSPECIFIED: _CheckStatus.ValueType  # 0
     CHECK_STATUS_NEW: _CheckStatus.ValueType  # 1
-    """Watched, and not pinged yet."""
+    """Watched, and not pinged since it was made or resumed."""
     CHECK_STATUS_UP: _CheckStatus.ValueType  # 2
     CHECK_STATUS_DOWN: _CheckStatus.ValueType  # 3
     CHECK_STATUS_PAUSED: _CheckStatus.ValueType  # 4
@@ -68,7 +68,7 @@ class CheckStatus(_CheckStatus, metaclass=_CheckStatusEnumTypeWrapper):
 
 CHECK_STATUS_UNSPECIFIED: CheckStatus.ValueType  # 0
 CHECK_STATUS_NEW: CheckStatus.ValueType  # 1
-"""Watched, and not pinged yet."""
+"""Watched, and not pinged since it was made or resumed."""
 CHECK_STATUS_UP: CheckStatus.ValueType  # 2
 CHECK_STATUS_DOWN: CheckStatus.ValueType  # 3
 CHECK_STATUS_PAUSED: CheckStatus.ValueType  # 4
@@ -136,7 +136,7 @@ class Heartbeat(_message.Message):
     age_ms: _builtins.int
     """How long ago it came."""
     wait_seconds: _builtins.int
-    """How long the poll asked to wait. The agent is not silent meanwhile. At most 60."""
+    """How long from then the agent is not silent, since it waits or was told to. At most 4 hours."""
     def __init__(
         self,
         *,
@@ -1002,3 +1002,47 @@ class PingResult(_message.Message):
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___PingResult: _TypeAlias = PingResult  # noqa: Y015
+
+@_typing.final
+class ResendRequest(_message.Message):
+    """The request of Resend."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    CURSOR_FIELD_NUMBER: _builtins.int
+    cursor: _builtins.str
+    """From the previous answer."""
+    def __init__(
+        self,
+        *,
+        cursor: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["cursor", b"cursor"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ResendRequest: _TypeAlias = ResendRequest  # noqa: Y015
+
+@_typing.final
+class ResendResponse(_message.Message):
+    """The answer of Resend."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    CURSOR_FIELD_NUMBER: _builtins.int
+    cursor: _builtins.str
+    """Empty once all is queued."""
+    def __init__(
+        self,
+        *,
+        cursor: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["cursor", b"cursor"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ResendResponse: _TypeAlias = ResendResponse  # noqa: Y015

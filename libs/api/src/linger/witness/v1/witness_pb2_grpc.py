@@ -84,6 +84,11 @@ class WitnessServiceStub:
                 request_serializer=linger_dot_witness_dot_v1_dot_witness__pb2.RecordPingsRequest.SerializeToString,
                 response_deserializer=linger_dot_witness_dot_v1_dot_witness__pb2.RecordPingsResponse.FromString,
                 _registered_method=True)
+        self.Resend = channel.unary_unary(
+                '/linger.witness.v1.WitnessService/Resend',
+                request_serializer=linger_dot_witness_dot_v1_dot_witness__pb2.ResendRequest.SerializeToString,
+                response_deserializer=linger_dot_witness_dot_v1_dot_witness__pb2.ResendResponse.FromString,
+                _registered_method=True)
 
 
 class WitnessServiceServicer:
@@ -159,6 +164,13 @@ class WitnessServiceServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def Resend(self, request, context):
+        """For use after a restore: sends the open items of the owners' notices again, a page per call.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
 
 def add_WitnessServiceServicer_to_server(servicer, server):
     rpc_method_handlers = {
@@ -206,6 +218,11 @@ def add_WitnessServiceServicer_to_server(servicer, server):
                     servicer.RecordPings,
                     request_deserializer=linger_dot_witness_dot_v1_dot_witness__pb2.RecordPingsRequest.FromString,
                     response_serializer=linger_dot_witness_dot_v1_dot_witness__pb2.RecordPingsResponse.SerializeToString,
+            ),
+            'Resend': grpc.unary_unary_rpc_method_handler(
+                    servicer.Resend,
+                    request_deserializer=linger_dot_witness_dot_v1_dot_witness__pb2.ResendRequest.FromString,
+                    response_serializer=linger_dot_witness_dot_v1_dot_witness__pb2.ResendResponse.SerializeToString,
             ),
     }
     generic_handler = grpc.method_handlers_generic_handler(
@@ -456,6 +473,33 @@ class WitnessService:
             '/linger.witness.v1.WitnessService/RecordPings',
             linger_dot_witness_dot_v1_dot_witness__pb2.RecordPingsRequest.SerializeToString,
             linger_dot_witness_dot_v1_dot_witness__pb2.RecordPingsResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def Resend(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/linger.witness.v1.WitnessService/Resend',
+            linger_dot_witness_dot_v1_dot_witness__pb2.ResendRequest.SerializeToString,
+            linger_dot_witness_dot_v1_dot_witness__pb2.ResendResponse.FromString,
             options,
             channel_credentials,
             insecure,

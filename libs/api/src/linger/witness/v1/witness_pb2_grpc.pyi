@@ -60,6 +60,8 @@ class WitnessServiceStub:
     """Pauses, resumes or deletes a check. Fails with NOT_FOUND."""
     RecordPings: _grpc.UnaryUnaryMultiCallable[_witness_pb2.RecordPingsRequest, _witness_pb2.RecordPingsResponse]
     """Records what jobs say of themselves, in the order given."""
+    Resend: _grpc.UnaryUnaryMultiCallable[_witness_pb2.ResendRequest, _witness_pb2.ResendResponse]
+    """For use after a restore: sends the open items of the owners' notices again, a page per call."""
 
 @_typing.type_check_only
 class WitnessServiceAsyncStub(WitnessServiceStub):
@@ -93,6 +95,8 @@ class WitnessServiceAsyncStub(WitnessServiceStub):
     """Pauses, resumes or deletes a check. Fails with NOT_FOUND."""
     RecordPings: _aio.UnaryUnaryMultiCallable[_witness_pb2.RecordPingsRequest, _witness_pb2.RecordPingsResponse]  # type: ignore[assignment]
     """Records what jobs say of themselves, in the order given."""
+    Resend: _aio.UnaryUnaryMultiCallable[_witness_pb2.ResendRequest, _witness_pb2.ResendResponse]  # type: ignore[assignment]
+    """For use after a restore: sends the open items of the owners' notices again, a page per call."""
 
 class WitnessServiceServicer(metaclass=_abc_1.ABCMeta):
     """Notices when an agent or a scheduled job that promised to come back does not, and tells its
@@ -177,5 +181,13 @@ class WitnessServiceServicer(metaclass=_abc_1.ABCMeta):
         context: _ServicerContext,
     ) -> _typing.Union[_witness_pb2.RecordPingsResponse, _abc.Awaitable[_witness_pb2.RecordPingsResponse]]:
         """Records what jobs say of themselves, in the order given."""
+
+    @_abc_1.abstractmethod
+    def Resend(
+        self,
+        request: _witness_pb2.ResendRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_witness_pb2.ResendResponse, _abc.Awaitable[_witness_pb2.ResendResponse]]:
+        """For use after a restore: sends the open items of the owners' notices again, a page per call."""
 
 def add_WitnessServiceServicer_to_server(servicer: WitnessServiceServicer, server: _typing.Union[_grpc.Server, _aio.Server]) -> None: ...

@@ -1,0 +1,1 @@
+"""The market: a small task board that uses the other services only through their public API."""
