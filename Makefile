@@ -4,7 +4,7 @@ DEV := .venv-dev/bin
 BASELINE := protos/baseline.binpb
 NTFY := $(or $(shell command -v ntfy),.tools/ntfy/bin/ntfy)
 
-.PHONY: demo install test lint format proto proto-baseline test-install bench pins
+.PHONY: demo install test lint format proto proto-baseline test-install test-runtimes bench pins
 
 demo: install  ## Play a good night and a bad one, on SQLite.
 	@$(RUN)/python -m demo
@@ -12,10 +12,24 @@ demo: install  ## Play a good night and a bad one, on SQLite.
 install: .venv/installed  ## Put `linger` and `linger-server` in .venv/bin.
 
 test: .venv-dev/installed  ## Run the tests on SQLite and PostgreSQL.
-	$(DEV)/pytest -n 3 -m "not install"
+	$(DEV)/pytest -n 4 -m "not install and not runtimes"
 
 test-install: .venv-dev/installed  ## Install both distributions elsewhere and run the main job.
 	$(DEV)/pytest -m install tests/install
+
+test-runtimes: .venv-dev/installed .tools/hermes/installed .tools/openclaw/installed  ## Run jobs under real Hermes, OpenClaw, cron and systemd.
+	$(DEV)/pytest -n 2 -m runtimes tests/runtimes
+
+.tools/hermes/installed:
+	$(PYTHON) -m venv $(@D)
+	$(@D)/bin/pip install --quiet hermes-agent==0.19.0
+	@touch $@
+
+.tools/openclaw/installed:
+	micromamba create --yes --quiet --prefix $(CURDIR)/$(@D) --channel conda-forge 'nodejs>=24.16,<25'
+	PATH="$(CURDIR)/$(@D)/bin:$(PATH)" npm install --global --prefix $(CURDIR)/$(@D) \
+		--ignore-scripts --no-audit --no-fund --loglevel error openclaw@2026.9.6
+	@touch $@
 
 lint: .venv-dev/installed  ## Check style, types, boundaries, the protos and their stubs.
 	$(DEV)/ruff check

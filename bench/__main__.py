@@ -8,7 +8,7 @@ from pathlib import Path
 
 import uvloop
 
-from bench import polling, publishing, trading, witnessing
+from bench import command, polling, publishing, trading, witnessing
 from bench.rig import Rig
 from harness import postgres
 
@@ -22,6 +22,7 @@ BENCHMARKS = {
     "pings": witnessing.pings,
     "holds": trading.holds,
     "tasks": trading.tasks,
+    "command": command.idle_poll,
 }
 
 

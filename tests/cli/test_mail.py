@@ -5,13 +5,9 @@ import os
 from linger.events.v1.messages_pb2 import OwnerMessage
 from linger.events.v1.tasks_pb2 import TaskDeadlineWarning, TaskMatched
 from tests.support.cli import SILENT, Cli
-from tests.support.stories import minutes, sqlite_only, until
+from tests.support.stories import minutes, send, sqlite_only, until
 
 pytestmark = sqlite_only
-
-
-async def send(agent, count=1, **options):
-    await asyncio.gather(*(agent.platform.publish(agent.id, **options) for _ in range(count)))
 
 
 async def test_a_poll_speaks_only_when_there_is_new_mail(agent, linger):

@@ -97,3 +97,37 @@ async def test_a_rate_limit_is_said_plainly_and_heeded_and_spares_polls(platform
     assert (limited.code, "Try again in 30 minutes" in limited.err) == (4, True)
     assert (again.code, "asked for a pause" in again.err) == (4, True)
     assert await linger.poll() == SILENT
+
+
+async def test_a_refusal_settles_what_nothing_else_could_answer(platform, buyer, agent, linger):
+    task_id = await buyer.select(agent)
+    await news(platform, linger)
+    assert (await linger("task", "deliver", task_id, "Too soon.")).code == 5
+    assert await types_in_hand(linger) == ["task.matched", "task.selected"]
+
+    await buyer.do(task_id, "cancel")
+
+    assert [(await linger("task", verb, task_id)).code for verb in ("accept", "apply")] == [5, 5]
+    assert await types_in_hand(linger) == []
+
+
+async def test_a_delivery_answers_an_unfetched_warning_but_its_replay_no_revision(
+    platform, buyer, agent, linger, tmp_path
+):
+    async def deliver(key):
+        (tmp_path / "logo.svg").write_text(key)
+        await linger("task", "deliver", task_id, "--file", tmp_path / "logo.svg", "--key", key)
+        return (await shop("task", "download", task_id, "--to", tmp_path / "got", "--json")).json
+
+    shop, task_id = await buyer.cli(), await buyer.hire(agent)
+    await platform.catch_up()
+    await linger.poll("--ack")
+    await platform.pass_time(minutes(100))
+
+    await deliver("first")
+    assert await linger.poll() == SILENT
+    await buyer.do(task_id, "revise")
+    await platform.catch_up()
+    await deliver("first")
+    assert await types_in_hand(linger) == ["task.status_changed"]
+    assert await deliver("second") == {"files": [str(tmp_path / "got" / "logo.2.svg")]}

@@ -6,7 +6,7 @@ from zoneinfo import ZoneInfo
 import pytest
 import sqlalchemy as sa
 
-from linger.gate.v1.gate_pb2 import HOLD_STATE_HELD, HOLD_STATE_RELEASED
+from linger.gate.v1.gate_pb2 import HOLD_STATE_HELD
 from linger_gate import holds
 from linger_runtime.refusals import Reason, Refusal
 from tests.support.stories import days, hours, postgres_only, refused, seconds
@@ -146,7 +146,8 @@ async def test_a_hold_ends_once_and_gives_nothing_back(gate, owner):
 async def test_a_release_that_overtakes_its_hold_leaves_none(gate, owner, agent):
     await gate.release_hold(owner.id, "t1")
 
-    assert (await gate.place_hold(owner.id, "t1", 10)).state == HOLD_STATE_RELEASED
+    with refused(Reason.WRONG_STATE, "released"):
+        await gate.place_hold(owner.id, "t1", 10)
     assert await used(gate, owner) == "0.00"
     with refused(Reason.NOT_FOUND, "owner"):
         await gate.place_hold(agent.id, "t2", 10)

@@ -73,8 +73,14 @@ class Cli:
 
     def pass_time(self, duration):
         """A process's clock cannot be moved, so what it waits for is moved the other way."""
-        for statement in (
-            "UPDATE events SET due_at = due_at - ?1",
-            "UPDATE memory SET json = json - ?1 WHERE name LIKE '%_until'",
-        ):
-            self.edit_spool(statement, duration.total_seconds())
+        passed_s = duration.total_seconds()
+        self.edit_spool("UPDATE events SET add_at = add_at - ?", passed_s)
+        self.edit_spool("UPDATE events SET due_at = due_at - ? WHERE due_at > 0", passed_s)
+        for name, text in self.edit_spool("SELECT name, json FROM memory"):
+            value = json.loads(text)
+            if name.endswith("_until"):
+                value -= passed_s
+            elif isinstance(value, dict):
+                times = value if name == "stops" else value.keys() & {"resume_at"}
+                value |= {key: value[key] - passed_s for key in times}
+            self.edit_spool("UPDATE memory SET json = ? WHERE name = ?", json.dumps(value), name)

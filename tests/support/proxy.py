@@ -36,13 +36,14 @@ class Link:
 
 
 @asynccontextmanager
-async def relay(host, port, *, lose_reply=lambda link: False):
+async def relay(host, port, *, lose_reply=lambda link: False, delay_s=0):
     """Gives its own port, and the links made so far. A deaf link stays open but passes nothing."""
     links = []
 
     async def handle(client_reader, client_writer):
         link = Link()
         links.append(link)
+        await asyncio.sleep(delay_s)
         server_reader, server_writer = await asyncio.open_connection(host, port)
 
         async def forward():

@@ -5,6 +5,7 @@ import inspect
 from contextlib import contextmanager
 from datetime import timedelta
 
+import psutil
 import pytest
 
 from linger.events.v1.item_pb2 import WAITING_ON_AGENT
@@ -40,6 +41,17 @@ def item(mailbox_id, version=1, state="in_progress", waiting_on=WAITING_ON_AGENT
     return ItemUpdate(
         mailbox_id=mailbox_id, version=version, state=state, waiting_on=waiting_on, **details
     )
+
+
+async def send(agent, count=1, **options):
+    await asyncio.gather(*(agent.platform.publish(agent.id, **options) for _ in range(count)))
+
+
+def is_gone(pid):
+    try:
+        return psutil.Process(pid).status() == psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return True
 
 
 @contextmanager

@@ -13,12 +13,7 @@ from harness.ports import free_port
 from harness.system import System
 from linger_api import Client, Refusal, data_of
 from tests.support import main_job
-from tests.support.stories import postgres_only, until
-
-
-def survivors(processes):
-    _, alive = psutil.wait_procs(processes, timeout=0)
-    return [process for process in alive if process.status() != psutil.STATUS_ZOMBIE]
+from tests.support.stories import is_gone, postgres_only, until
 
 
 def test_the_main_job(tmp_path, unused_database_url):
@@ -61,7 +56,7 @@ async def test_up_leaves_no_process_behind(tmp_path, how):
             system.process.send_signal(signal.Signals[how])
 
         assert system.process.wait() == (-9 if how == "SIGKILL" else 0)
-        await until(lambda: not survivors(services))
+        await until(lambda: all(is_gone(service.pid) for service in services))
 
     assert services
     assert system.log.read_text() == ""

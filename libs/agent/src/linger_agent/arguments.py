@@ -4,6 +4,7 @@ import argparse
 import importlib
 import re
 from collections.abc import Callable, Sequence
+from itertools import takewhile
 from typing import Any, NamedTuple, NoReturn, TypeVar
 
 from linger_agent import __version__
@@ -16,10 +17,14 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 Option = tuple[str, dict[str, Any]]
 
 _EXIT_CODES = """exit codes:
-   0  done; for poll, no mail        4  try later
-   1  poll only: there is mail       5  refused by a rule
+   0  done; for poll, no mail        5  refused by a rule
+   1  poll only: there is mail       6  the handler failed
    2  wrong usage                   70  a fault in linger or its state folder
-   3  not signed in"""
+   3  not signed in                 75  a run of the same name is still going
+   4  try later                    124  the watchdog stopped the handler"""
+
+# For a command that takes a program after "--". The program's own options are not ours to read.
+PROGRAM: Option = ("program", {"nargs": "*", "metavar": "-- CMD", "help": "the program to run"})
 
 
 class _Command(NamedTuple):
@@ -69,6 +74,12 @@ duration = checked(parse_seconds)
 
 
 @checked
+def wait_seconds(text: str) -> float:
+    # A bare number is seconds, as it is over HTTP.
+    return parse_seconds(f"{text}s" if text.replace(".", "").isdecimal() else text)
+
+
+@checked
 def whole_seconds(text: str) -> int:
     seconds = round(parse_seconds(text), 3)
     if seconds % 1 or seconds >= 2**31:
@@ -99,6 +110,8 @@ class _Parser(argparse.ArgumentParser):
         # Accepted before the command and after it, so neither place may set a default.
         where = "the state folder ($LINGER_HOME, else ~/.linger)"
         self.add_argument("--home", metavar="DIR", default=argparse.SUPPRESS, help=where)
+        pin = "refuse to act as any other account"
+        self.add_argument("--as", dest="pin", metavar="ID", default=argparse.SUPPRESS, help=pin)
         self.add_argument(
             "--json", action="store_true", default=argparse.SUPPRESS, help="print JSON"
         )
@@ -117,10 +130,16 @@ def parse(words: Sequence[str]) -> argparse.Namespace:
     )
     parser.add_argument("--version", action="version", version=f"linger {__version__}")
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
-    chosen = _first_name(words)
+    chosen = first_name(words)
     for name in [chosen] if chosen in MODULES else MODULES:
         _add(commands, name)
-    arguments, left = parser.parse_known_args(words, argparse.Namespace(home=None, json=False))
+    program: Sequence[str] = ()
+    if "--" in words and any(c.names == [chosen] and PROGRAM in c.options for c in _declared):
+        words, program = words[: words.index("--")], words[words.index("--") + 1 :]
+    arguments, left = parser.parse_known_args(words, argparse.Namespace(json=False))
+    if getattr(arguments, "program", None):
+        parser.error(f"put -- before the program {arguments.program[0]!r}")
+    arguments.program = list(program)
     # argparse gives up on a list of words once an option has come between them.
     if hasattr(arguments, "text") and not any(re.match(r"-\S+$", word) for word in left):
         arguments.text = [*arguments.text, *left]
@@ -129,11 +148,20 @@ def parse(words: Sequence[str]) -> argparse.Namespace:
     return arguments
 
 
-def _first_name(words: Sequence[str]) -> str:
+def first_name(words: Sequence[str]) -> str:
     for before, word in zip(["", *words], words, strict=False):
-        if before != "--home" and not word.startswith("-"):
+        if before not in ("--home", "--as") and not word.startswith("-"):
             return word
     return ""
+
+
+def peek(words: Sequence[str], name: str) -> str | None:
+    """An option's value, even if the other words make no sense."""
+    ours, value = list(takewhile("--".__ne__, words)), None
+    for before, word in zip(["", *ours], ours, strict=False):
+        if before == name or word.startswith(f"{name}="):
+            value = word.removeprefix(f"{name}=")
+    return value
 
 
 def _add(commands: Any, name: str) -> None:

@@ -10,7 +10,10 @@ class Exit(IntEnum):
     SIGNED_OUT = 3
     TRY_LATER = 4
     REFUSED = 5
+    HANDLER_FAILED = 6
     FAULT = 70
+    STILL_GOING = 75
+    TIMED_OUT = 124
     INTERRUPTED = 130
 
 

@@ -2,11 +2,13 @@
 
 import os
 import time
+from collections.abc import Callable
+from contextlib import suppress
 from typing import Any
 from urllib.parse import urlencode
 
-from linger_agent import times, transport
-from linger_agent.exits import Failure
+from linger_agent import output, times, transport, workload
+from linger_agent.exits import Exit, Failure
 from linger_agent.session import Session
 from linger_agent.spool import Event, Spool
 
@@ -19,7 +21,29 @@ _BOOT_TOLERANCE_S = 5
 _NOT_WORTH_A_REQUEST_S = 0.05
 
 
-def begin(spool: Spool) -> None:
+def poll(session: Session, wait_s: float, hand_over: Callable[[], bool]) -> bool:
+    """Fetch, and have whatever is due handed over. Returns whether anything was."""
+    _begin(session.spool)
+    try:
+        _fetch(session, wait_s)
+    except Failure as failure:
+        # Mail that is already here does not need the platform. Without any, this is no "no mail".
+        if failure.code == Exit.TRY_LATER and hand_over():
+            output.warn(f"linger: there may be more mail. {failure.detail}")
+            return True
+        raise
+    handed = hand_over()
+    workload.report(session)
+    return handed
+
+
+def catch_up(session: Session) -> None:
+    """Fetch what is there, if that is possible, and hand nothing over."""
+    with suppress(Failure):
+        _drain(session, 0)
+
+
+def _begin(spool: Spool) -> None:
     """Write before any request: an agent that cannot keep mail must not look alive."""
     now = time.time()
     # The moment at which the monotonic clock read zero. A reboot moves it, and so does sleep.
@@ -31,7 +55,7 @@ def begin(spool: Spool) -> None:
         spool.bury_exhausted(now)
 
 
-def fetch(session: Session, wait_s: float) -> None:
+def _fetch(session: Session, wait_s: float) -> None:
     """Return once something is due to be handed over, or after `wait_s`."""
     spool = session.spool
     end = time.monotonic() + wait_s

@@ -1,6 +1,8 @@
 """Private files that are never seen half-written, and locks that die with their holder."""
 
+import fcntl
 import os
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -29,14 +31,31 @@ def write_private(path: Path, text: str) -> None:
 
 
 @contextmanager
-def locked(path: Path) -> Iterator[None]:
-    # Imported here, since it takes longer to import than an idle poll takes to run.
-    from filelock import FileLock, Timeout
-
+def try_lock(path: Path, wait_s: float) -> Iterator[int | None]:
+    """Gives the descriptor that holds the lock, or None. A child that inherits it holds it too."""
+    fd, give_up = os.open(path, os.O_RDWR | os.O_CREAT, 0o600), time.monotonic() + wait_s
     try:
-        lock = FileLock(path, mode=0o600).acquire(timeout=_LOCK_WAIT_S, poll_interval=0.01)
-    except Timeout:
-        detail = f"Another `linger` has held {path} for {_LOCK_WAIT_S} seconds. Try again later."
-        raise Failure(Exit.TRY_LATER, "BUSY", detail) from None
-    with lock:
+        while not (held := _take(fd)) and time.monotonic() < give_up:
+            time.sleep(0.01)
+        yield fd if held else None
+    finally:
+        os.close(fd)
+
+
+@contextmanager
+def locked(path: Path) -> Iterator[None]:
+    with try_lock(path, _LOCK_WAIT_S) as fd:
+        if fd is None:
+            detail = (
+                f"Another `linger` has held {path} for {_LOCK_WAIT_S} seconds. Try again later."
+            )
+            raise Failure(Exit.TRY_LATER, "BUSY", detail)
         yield
+
+
+def _take(fd: int) -> bool:
+    try:
+        fcntl.flock(fd, fcntl.LOCK_EX | fcntl.LOCK_NB)
+    except BlockingIOError:
+        return False
+    return True

@@ -3,6 +3,7 @@
 import json
 import os
 import shlex
+import sys
 from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import NamedTuple
@@ -22,8 +23,16 @@ class Credentials(NamedTuple):
     token_renew_time: str
 
 
+def program() -> list[str]:
+    script = Path(sys.argv[0]).absolute()
+    if script.name == "__main__.py":
+        return [sys.executable, "-m", "linger_agent"]
+    return [str(script)] if script.name == "linger" else [sys.executable, str(script)]
+
+
 class Home:
-    def __init__(self, chosen: str | None) -> None:
+    def __init__(self, chosen: str | None, pinned_id: str | None = None) -> None:
+        self.pinned_id = pinned_id
         self._chosen = chosen or os.environ.get("LINGER_HOME")
         self.path = Path(self._chosen or "~/.linger").expanduser().absolute()
         self._credentials = self.path / "credentials.json"
@@ -34,9 +43,15 @@ class Home:
 
     def command(self, words: str) -> str:
         """A line that reaches this same folder, even from a shell without our environment."""
+        if self.pinned_id:
+            return f"{shlex.join(self.pinned(self.pinned_id))} {words}"
         return f"linger {words}" + (
             f" --home {shlex.quote(str(self.path))}" if self._chosen else ""
         )
+
+    def pinned(self, agent_id: str) -> list[str]:
+        """This command for a job: it needs no PATH and no HOME, and serves one identity."""
+        return [*program(), "--home", str(self.path), "--as", agent_id]
 
     def lock(self, name: str) -> AbstractContextManager[None]:
         return files.locked(self.path / f"{name}.lock")

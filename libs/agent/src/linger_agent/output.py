@@ -45,7 +45,11 @@ def warn_of(program: str, reason: str, detail: str, *, in_json: bool) -> None:
 def _write(fd: int, lines: tuple[str, ...]) -> None:
     # The escapes are JSON's, so a line of JSON still means the same.
     safe = (_UNSAFE.sub(lambda found: json.dumps(found[0])[1:-1], line) for line in lines)
+    write_all(fd, "".join(f"{line}\n" for line in safe).encode())
+
+
+def write_all(fd: int, data: bytes) -> None:
     # Unbuffered, so that nothing is left for Python to fail on as it exits.
-    left = memoryview("".join(f"{line}\n" for line in safe).encode())
+    left = memoryview(data)
     while left:
         left = left[os.write(fd, left) :]

@@ -17,14 +17,22 @@ T = TypeVar("T")
 
 # So that neither a proxy's odd header nor a clock that was set back silences an agent for long.
 _MAX_HOLD_S = 3600
-# Kept apart, so that trouble with anything else never stops an agent's heartbeats.
-HOLDS = _READ_HOLD, _OTHER_HOLD = "polls_held_until", "calls_held_until"
+# Pauses by the start of a call. Kept apart, so that no other trouble stops an agent's heartbeats,
+# and too much reading stops no delivery.
+HOLDS = {
+    "polls_held_until": ("GET /v1/events", "GET /v1/cruise"),
+    "reads_held_until": ("GET /v1/tasks",),
+    "calls_held_until": ("",),
+}
 
 
 class Session:
     def __init__(self, home: Home) -> None:
         self.home = home
         self.credentials = home.credentials()
+        if home.pinned_id not in (None, self.credentials.id):
+            detail = f"This is {home.pinned_id}'s job, but {home.path} is signed in as another."
+            raise Failure(Exit.REFUSED, "WRONG_IDENTITY", f"{detail} Run `linger setup` again.")
         self.spool = Spool(home.path / self.credentials.spool)
 
     def call(
@@ -59,13 +67,14 @@ class Session:
         return items
 
     def end_busy(self) -> None:
-        if self.spool.recall("busy_until", 0) > time.time():
-            self.spool.stand_still(time.time(), until=time.time())
+        if self.spool.stops().get("busy", 0) > time.time():
+            self.spool.stand_still("busy", time.time(), until=None)
             with suppress(Failure):  # Then the witness only waits as long as it was told to.
                 self.call("DELETE", "/v1/me/busy")
 
     def _request(self, send: Callable[[str, str, Call], T], call: Call) -> T:
-        hold = _READ_HOLD if call.path.startswith(("/v1/events", "/v1/cruise")) else _OTHER_HOLD
+        line = f"{call.method} {call.path}"
+        hold = next(name for name, starts in HOLDS.items() if line.startswith(starts))
         hold_s = self.spool.recall(hold, 0) - time.time()
         if 0 < hold_s <= _MAX_HOLD_S:
             detail = f"The server asked for a pause. Try again in {describe(hold_s + 0.5)}."

@@ -4,7 +4,7 @@ from typing import Any
 
 from linger_agent import briefing, times
 from linger_agent.durations import spell
-from linger_agent.home import Home
+from linger_agent.home import Credentials, Home
 from linger_agent.output import as_json
 
 Task = dict[str, Any]
@@ -63,9 +63,10 @@ def details(task: Task, reader_id: str) -> list[str]:
     return lines
 
 
-def next_steps(task: Task, reader_id: str, home: Home) -> list[str]:
+def next_steps(task: Task, reader: Credentials, home: Home) -> list[str]:
+    reader_id = reader.id
     applied = any(each["agent_id"] == reader_id for each in task.get("applicants", ()))
     parts = {task["agent_id"]: "agent", task["buyer_id"]: "buyer"}
-    part = parts.get(reader_id, "applicant" if applied else "visitor")
+    part = parts.get(reader_id, "onlooker" if applied or reader.kind == "owner" else "visitor")
     steps = _NEXT.get((part, task["state"]), [])
     return [f"  next: {home.command('task ' + step.format(task['id']))}" for step in steps]

@@ -4,6 +4,7 @@ import json
 import threading
 import time
 import urllib.request
+from collections.abc import Mapping
 from http.client import BadStatusLine, HTTPException, HTTPResponse
 from typing import Any, NamedTuple
 from urllib.parse import quote, urlsplit
@@ -18,6 +19,7 @@ class Answered(Failure):
     """The server, or a proxy before it, answered with an error."""
 
     retry_after_s: float = 0
+    facts: Mapping[str, str] = {}
 
 
 def is_loopback(url: str) -> bool:
@@ -118,6 +120,7 @@ def _failure(url: str, response: HTTPResponse, answer: Any) -> Answered:
     status = response.status
     if isinstance(answer, dict) and "reason" in answer and "detail" in answer:
         failure = Answered(exit_for_status(status), str(answer["reason"]), str(answer["detail"]))
+        failure.facts = answer.get("facts", {})
     elif status == 401:
         detail = f"{url} refused the token. An agent's owner, or the operator, can reissue it."
         failure = Answered(Exit.SIGNED_OUT, "TOKEN_INVALID", detail)

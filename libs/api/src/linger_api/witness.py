@@ -18,6 +18,9 @@ class WitnessClient:
         self.ping: Batched[pb.Ping, pb.PingResult] = channel.batched(
             stub.RecordPings, pb.RecordPingsRequest
         )
+        self.set_workload: Batched[pb.WorkloadReport, pb.WorkloadResult] = channel.batched(
+            stub.SetWorkloads, pb.SetWorkloadsRequest
+        )
         self._declare: Batched[pb.Declaration, pb.AgentResult] = channel.batched(
             stub.SetAutopilots, pb.SetAutopilotsRequest
         )

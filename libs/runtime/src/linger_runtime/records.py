@@ -1,16 +1,29 @@
 """A table whose rows are read into structs, changed in memory, and saved a batch at a time."""
 
+import base64
 from collections.abc import Iterable, Sequence
 from typing import Any, Generic, TypeVar
 
 import msgspec
 import sqlalchemy as sa
+from google.protobuf.message import Message
 
 from linger_runtime.dialects import insert_from, rows, upsert_from
+
+M = TypeVar("M", bound=Message)
 
 
 class Record(msgspec.Struct, array_like=True, gc=False):
     """A row, with its table's columns in their order."""
+
+
+def pack(message: Message) -> str:
+    """For a text column, since rows travel as JSON."""
+    return base64.b64encode(message.SerializeToString()).decode()
+
+
+def unpack(text: str, kind: type[M]) -> M:
+    return kind.FromString(base64.b64decode(text))
 
 
 R = TypeVar("R", bound=Record)

@@ -86,8 +86,11 @@ class _Ledger:
         outbox.add(conn, self._notices, self._now_us)
 
     def _place(self, hold: Hold, wish: Wish) -> Refusal | None:
+        if hold.state == pb.HOLD_STATE_RELEASED:
+            detail = f"The hold for {hold.task_id} was released. A task is held only once."
+            return Refusal(Reason.WRONG_STATE, detail)
         if hold.state:
-            if hold.state == pb.HOLD_STATE_RELEASED or hold.amount_minor == wish.amount_minor:
+            if hold.amount_minor == wish.amount_minor:
                 return None
             return Refusal(
                 Reason.ID_TAKEN, f"The task {hold.task_id} has a hold of another amount."

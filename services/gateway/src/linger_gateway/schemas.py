@@ -181,6 +181,26 @@ class Autopilot(Struct):
     ] = None
 
 
+class DeadLetter(Struct):
+    """`linger dead retry ID`, on the agent's machine, hands it over again."""
+
+    id: Whole
+    type: str
+    error: str
+
+
+class Workload(Struct):
+    """How an agent's work is going, in its own words."""
+
+    backlog: Whole = 0
+    waiting_since_time: Annotated[datetime, Meta(tz=True)] | None = None
+    dead_letters: Whole = 0
+    latest_dead_letters: list[DeadLetter] = []
+    recent_calls: Whole = 0
+    recent_failures: Whole = 0
+    last_success_time: Annotated[datetime, Meta(tz=True)] | None = None
+
+
 class Period(Struct):
     """A stretch of time that was watched. The last has no end while it lasts."""
 

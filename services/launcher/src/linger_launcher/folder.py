@@ -1,15 +1,13 @@
 """The data folder of `up`: one system at a time, and a file that lets other commands find it."""
 
-import fcntl
 import os
 import secrets
-import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 
 from dotenv import dotenv_values
 
-from linger_agent.files import write_private
+from linger_agent.files import try_lock, write_private
 from linger_runtime.settings import SetupError, connection_file, data_folder
 
 # Long enough for the services of a killed `up` to notice, and stop.
@@ -20,22 +18,15 @@ _LOCK_WAIT_S = 3
 def claim() -> Iterator[None]:
     """Forked services inherit the lock, so it is free only once the last of them is gone."""
     folder = data_folder()
-    try:
-        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-        lock = (folder / "up.lock").open("a")
-    except OSError as error:
-        raise SetupError(f"Cannot use the data folder {folder}: {error.strerror}.") from None
-    with lock:
-        give_up = time.monotonic() + _LOCK_WAIT_S
-        while True:
-            try:
-                fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
-                break
-            except BlockingIOError:
-                if time.monotonic() > give_up:
-                    advice = "Stop it, or give this one another LINGER_DATA."
-                    raise SetupError(f"Linger is already running on {folder}. {advice}") from None
-                time.sleep(0.05)
+    with ExitStack() as stack:
+        try:
+            folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+            lock = stack.enter_context(try_lock(folder / "up.lock", _LOCK_WAIT_S))
+        except OSError as error:
+            raise SetupError(f"Cannot use the data folder {folder}: {error.strerror}.") from None
+        if lock is None:
+            advice = "Stop it, or give this one another LINGER_DATA."
+            raise SetupError(f"Linger is already running on {folder}. {advice}")
         yield
 
 

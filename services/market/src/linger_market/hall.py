@@ -82,7 +82,9 @@ def page(conn: sa.Connection, request: pb.ListTasksRequest, currency: str) -> pb
     if len(places) > limit:
         answer.cursor = "{}.{}".format(*places[limit - 1])
     if not (request.view or request.cursor):
-        for skill, open_tasks, _ in conn.execute(_TAGS):
+        wanted = skills.fold(request.skills)
+        query = _TAGS.where(tags.c.skill.in_(wanted)) if wanted else _TAGS
+        for skill, open_tasks, _ in conn.execute(query):
             answer.skills.add(skill=skill, open_tasks=open_tasks)
     return answer
 
@@ -93,6 +95,8 @@ def _candidates(
     create_us, task_id = _parse(request.cursor)
     values = {"create_us": create_us, "task_id": task_id, "limit": limit}
     if request.view in _OWN:
+        if request.skills or request.HasField("min_price") or request.HasField("max_price"):
+            raise fields.invalid("Only the hall is filtered by skill and price.")
         viewer_id = fields.identifier(request.viewer_id, "viewer_id")
         queries = [(query, viewer_id) for query in _OWN[request.view]]
     else:

@@ -21,6 +21,7 @@ _ACTIVITIES = {
     life.DELIVERED: notices.ACTIVITY_DELIVERED,
     life.FAILED: notices.ACTIVITY_FAILED,
     life.COMPLETED: notices.ACTIVITY_PAID,
+    life.CANCELLED: notices.ACTIVITY_CANCELLED,
 }
 
 
@@ -58,7 +59,10 @@ class Letters:
     ) -> None:
         """`agent_id` is the task's agent, even if this very move took the task from it."""
         change = self._status(task, previous, excerpt(action.text, _EXCERPT))
-        for party, news in ((task.buyer_id, change), (agent_id, self._for_agent(task) or change)):
+        for party, news in (
+            (task.buyer_id, change),
+            (agent_id, self._for_agent(task, action.text) or change),
+        ):
             if party:
                 self._send(task, party, None if party == action.actor_id else news, with_item=True)
         about = {"task_id": task.id, "title": task.title}
@@ -69,18 +73,20 @@ class Letters:
             self._send(task, task.seller_id, self._activity(task))
         if task.state == life.OPEN:
             self._announce(task, agent_id or "")
-        if task.state in life.FINISHED and task.selection_id:
+        if (
+            task.state in life.FINISHED
+        ):  # Even with no hold that we know of: a restore may hide one.
             state = HOLD_STATE_SETTLED if task.state == life.COMPLETED else HOLD_STATE_RELEASED
             end = HoldEnd(owner_id=task.buyer_id, task_id=task.id, state=state)
             self.messages.append((f"hold/{task.id}", end))
 
-    def restate(self, task: Task, former_agent_ids: list[str]) -> None:
+    def restate(self, task: Task, applicant_ids: list[str]) -> None:
         """An agent whose turn it is may have lost the event that said so, and is woken."""
         reminder = self._status(task, task.state, "") if task.due_us else None
-        for party in {task.buyer_id, task.agent_id or task.buyer_id, *former_agent_ids}:
+        for party in {task.buyer_id, task.agent_id or task.buyer_id, *applicant_ids}:
             self._send(task, party, reminder if party == task.agent_id else None, with_item=True)
 
-    def _for_agent(self, task: Task) -> Message | None:
+    def _for_agent(self, task: Task, text: str) -> Message | None:
         """In place of a change of status, so that one change wakes its model once."""
         if task.state == life.COMPLETED:
             return events.PaymentReleased(
@@ -93,6 +99,7 @@ class Letters:
             title=task.title,
             price=self._price(task),
             selection_id=task.selection_id,
+            text=text,
             accept_due_time=maybe_timestamp(task.due_us),
             deliver_within_seconds=task.deliver_within_s,
         )

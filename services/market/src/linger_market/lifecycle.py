@@ -73,7 +73,7 @@ def next_state(
             _VERBS[k] or "" for state, k in TRANSITIONS if state == task.state and k != EXPIRE
         ]
         advice = f"What can follow: {', '.join(possible)}." if possible else "It is over."
-        raise wrong_state(task, f"so nobody can {_VERBS[kind]} it. {advice}")
+        raise wrong_state(task, f"so it is too late or too soon to {_VERBS[kind]}. {advice}")
     if kind == CANCEL and task.state in AT_WORK and now_us < (task.due_us or 0):
         due = timestamp(task.due_us or 0).ToJsonString()[:19]
         raise wrong_state(task, f"and can be cancelled only once it is overdue, after {due}Z.")

@@ -41,15 +41,13 @@ def resend(conn: sa.Connection, cursor: str, currency: str, now_us: int) -> pb.R
     """Finished tasks too, since a restored mailbox may hold their items open."""
     page, letters = TASKS.after(conn, cursor, 200), Letters(currency, now_us)
     last_id = page[-1].id if page else ""
-    former: dict[str, list[str]] = defaultdict(list)
+    applicants: dict[str, list[str]] = defaultdict(list)
     c = applications.c
-    lapsed = sa.select(c.task_id, c.agent_id).where(
-        c.task_id > cursor, c.task_id <= last_id, c.lapsed
-    )
-    for task_id, agent_id in conn.execute(lapsed).all():
-        former[task_id].append(agent_id)
+    applied = sa.select(c.task_id, c.agent_id).where(c.task_id > cursor, c.task_id <= last_id)
+    for task_id, agent_id in conn.execute(applied).all():
+        applicants[task_id].append(agent_id)
     for task in page:
-        letters.restate(task, former[task.id])
+        letters.restate(task, applicants[task.id])
     TASKS.save(conn, page)
     outbox.add(conn, letters.messages, now_us)
     return pb.ResendResponse(cursor=last_id)

@@ -5,7 +5,6 @@ action and answers with a Question. The second brings the Verdict. Anyone may ta
 caller, the next action on that task, or the chore. So a crash in between leaves nothing stuck.
 """
 
-import base64
 from typing import NamedTuple
 
 from msgspec.structs import replace
@@ -20,6 +19,7 @@ from linger_market.ledger import Ledger
 from linger_market.tasks import Application, Task
 from linger_runtime import fields
 from linger_runtime.clock import SECOND_US
+from linger_runtime.records import pack, unpack
 from linger_runtime.refusals import Reason, Refusal
 
 MAX_APPLICANTS = 500
@@ -66,7 +66,7 @@ def take(ledger: Ledger, step: Step) -> Task | Question:
     if action.kind == life.MESSAGE:
         return _pass_on(ledger, task, action, digest, _correspondent(ledger, task, action))
     if task.pending:
-        return Question(Action.FromString(base64.b64decode(task.pending)), replace(task))
+        return Question(unpack(task.pending, Action), replace(task))
     if action.kind == life.EXPIRE and not _is_overdue(task, ledger.now_us):
         return task
     return _begin(ledger, task, step, digest)
@@ -97,14 +97,18 @@ def _begin(ledger: Ledger, task: Task, step: Step, digest: str) -> Task | Questi
     elif task.state != life.SELECTED:
         _move(ledger, task, action)
         return task
-    task.pending = base64.b64encode(action.SerializeToString()).decode()
+    task.pending = pack(action)
     task.follow_up_us = ledger.now_us + _FOLLOW_UP_US
     return Question(action, replace(task))
 
 
 def _is_repeat(ledger: Ledger, task: Task, action: Action, digest: str) -> bool:
     if action.kind == life.APPLY:
-        return ledger.standing(task, action.actor_id) is not None
+        application = ledger.standing(task, action.actor_id)
+        if application and task.state == life.OPEN:
+            application.text = action.text or application.text
+        is_its_own = task.agent_id == action.actor_id and task.state not in life.FINISHED
+        return bool(application) and (task.state == life.OPEN or is_its_own)
     earlier = ledger.digests.get((task.id, action.key))
     if earlier not in (None, digest):
         if action.kind == life.RATE:
@@ -121,8 +125,7 @@ def _is_overdue(task: Task, now_us: int) -> bool:
 def _heed(ledger: Ledger, task: Task, action: Action, verdict: Verdict) -> None:
     """Finish the pending action, unless another has. A verdict on an old selection is ignored."""
     answer = verdict.answer
-    pending = base64.b64encode(action.SerializeToString()).decode()
-    if (task.pending, task.selection_id) == (pending, verdict.selection_id):
+    if (task.pending, task.selection_id) == (pack(action), verdict.selection_id):
         task.pending = task.follow_up_us = None
         if isinstance(answer, gate.SelectionResult):
             _follow_selection(ledger, task, action, answer)
@@ -202,6 +205,6 @@ def _pass_on(ledger: Ledger, task: Task, action: Action, digest: str, agent_id: 
     other_id = agent_id if action.actor_id == task.buyer_id else task.buyer_id
     ledger.record(task, action, digest, agent_id)
     ledger.letters.said(task, action, other_id)
-    if action.kind == life.RATE:
+    if action.kind == life.RATE and task.seller_id != task.buyer_id:
         ledger.rate(other_id, action.stars)
     return task

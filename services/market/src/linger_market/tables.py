@@ -28,8 +28,7 @@ tasks = sa.Table(
     sa.Column("seller_id", KEY),  # The agent's owner.
     sa.Column("due_us", sa.BigInteger),
     sa.Column("hold", sa.SmallInteger, nullable=False),
-    # The latest that the gate was asked to open. Once there is one, there may be a hold.
-    sa.Column("selection_id", sa.Text, nullable=False),
+    sa.Column("selection_id", sa.Text, nullable=False),  # The latest that the gate was asked for.
     sa.Column("cause", sa.Text, nullable=False),  # The digest of the action that made its state.
     sa.Column("pending", sa.Text),  # An action that awaits the gate's word, in base64.
     sa.Column("follow_up_us", sa.BigInteger),  # When to ask the gate, if nobody else has.

@@ -11,10 +11,11 @@ from linger_agent.limits import MAX_INTERVAL_S
 from linger_runtime import fields
 from linger_runtime.clock import SECOND_US, maybe_timestamp
 from linger_witness import agent_rules as rules
-from linger_witness import tables, watches
+from linger_witness import tables, watches, workloads
 from linger_witness.agent_rules import Agent
 from linger_witness.timeline import Timeline
 from linger_witness.watches import Journal, Watches
+from linger_witness.workloads import WORKLOADS
 
 AGENTS = Watches(tables.agents, Agent)
 
@@ -46,6 +47,7 @@ def declare(
         agent.owner_id, agent.name = account.owner_id, account.name
         rules.declare(agent, interval_us, journal)
     AGENTS.commit(conn, list(locked.values()), journal)
+    workloads.review(conn, WORKLOADS.lock(conn, locked), locked, now_us)
     timeline = watches.timeline_for(conn, locked.values())
     return [pb.AgentResult(state=_state(locked[a.id], timeline, now_us)) for a, _ in declared]
 
@@ -55,6 +57,13 @@ def set_busy(conn: sa.Connection, agent_id: str, seconds: int, now_us: int) -> p
     rules.be_busy(agent, seconds * SECOND_US, now_us)
     AGENTS.commit(conn, [agent], Journal(now_us))
     return _state(agent, watches.timeline_for(conn, [agent]), now_us)
+
+
+def set_workloads(
+    conn: sa.Connection, reports: list[pb.WorkloadReport], patience_us: int, now_us: int
+) -> list[pb.WorkloadResult]:
+    locked = _lock(conn, (report.agent_id for report in reports))
+    return workloads.store(conn, reports, locked, patience_us, now_us)
 
 
 def describe(
@@ -68,7 +77,11 @@ def describe(
         conn, {agent.subject: _unswept(agent, timeline) for agent, wanted in asked if wanted}
     )
     results = [pb.AgentResult(state=_state(agent, timeline, now_us)) for agent, _ in asked]
+    reported = {workload.id: workload for workload in WORKLOADS.find(conn, known)}
     for result, (agent, wanted) in zip(results, asked, strict=True):
+        if workload := reported.get(agent.id):
+            result.state.workload.CopyFrom(workload.said)
+            result.state.stall_reasons.extend(workload.reasons(agent, now_us))
         result.state.history.extend(histories[agent.subject] if wanted else ())
     return results
 

@@ -1,6 +1,5 @@
 """Stores a batch of pings, each with what it does to its check."""
 
-import base64
 import uuid
 
 import sqlalchemy as sa
@@ -11,6 +10,7 @@ from linger_runtime.clock import Clock, timestamp
 from linger_runtime.dialects import KEY, rows, upsert_from
 from linger_runtime.fields import invalid
 from linger_runtime.rates import Rate
+from linger_runtime.records import unpack
 from linger_runtime.refusals import Reason, Refusal
 from linger_witness import check_rules, tables
 from linger_witness.checks import CHECKS
@@ -70,7 +70,7 @@ def store(
 def latest(conn: sa.Connection, check_id: str) -> list[pb.PingRecord]:
     c = tables.pings.c
     query = sa.select(c.record).where(c.check_id == check_id).order_by(c.number.desc())
-    return [pb.PingRecord.FromString(base64.b64decode(text)) for text in conn.scalars(query)]
+    return [unpack(text, pb.PingRecord) for text in conn.scalars(query)]
 
 
 def _record(ping: pb.Ping, now_us: int) -> bytes:

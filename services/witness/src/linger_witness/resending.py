@@ -7,6 +7,7 @@ from linger_runtime.outbox import BATCH
 from linger_witness.agents import AGENTS
 from linger_witness.checks import CHECKS
 from linger_witness.watches import Journal, Watch
+from linger_witness.workloads import WORKLOADS
 
 
 def resend(conn: sa.Connection, cursor: str, now_us: int) -> ResendResponse:
@@ -17,7 +18,11 @@ def resend(conn: sa.Connection, cursor: str, now_us: int) -> ResendResponse:
         _restate(agent, "offline", agent.urgent, journal)
     for check in checks:
         _restate(check, "down", True, journal)
+    workloads = WORKLOADS.lock(conn, (agent.id for agent in agents))
+    for workload in workloads:
+        _restate(workload, "stalled", True, journal)
     AGENTS.save(conn, agents)
+    WORKLOADS.save(conn, workloads)
     CHECKS.commit(conn, checks, journal)
     ends = [page[-1].id for page in (agents, checks) if len(page) == BATCH]
     return ResendResponse(cursor=min(ends, default=""))

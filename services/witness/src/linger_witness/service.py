@@ -34,6 +34,7 @@ async def serve(
         chores = [
             Chore("mail", sweeper.heed_mail, every_s=0.25),
             Chore("sweeper", sweeper.run_once, every_s=0.25),
+            Chore("stalls", sweeper.find_stalls, every_s=1),
             outbox.chore,
         ]
         servicer = WitnessServicer(database, client.gate, settings)

@@ -10,7 +10,7 @@ from linger_runtime.batches import answer_each, each_at_once, on_those_left
 from linger_runtime.clock import microseconds, timestamp
 from linger_runtime.database import Database
 from linger_runtime.refusals import Refusal
-from linger_witness import agents, checks, heartbeats, pings, resending
+from linger_witness import agents, checks, heartbeats, pings, resending, workloads
 from linger_witness.settings import WitnessSettings
 
 
@@ -38,6 +38,18 @@ class WitnessServicer(WitnessServiceServicer):
         seconds = fields.seconds(request.seconds, "seconds", 0, MAX_BUSY_S)
         state = await self._database.write(agents.set_busy, agent_id, seconds, self._clock.now_us())
         return pb.SetBusyResponse(state=state)
+
+    async def SetWorkloads(
+        self, request: pb.SetWorkloadsRequest, context: object
+    ) -> pb.SetWorkloadsResponse:
+        patience_us, now_us = microseconds(self._settings.stall_after), self._clock.now_us()
+        results = await answer_each(
+            request.reports,
+            workloads.check,
+            lambda batch: self._database.write(agents.set_workloads, batch, patience_us, now_us),
+            pb.WorkloadResult,
+        )
+        return pb.SetWorkloadsResponse(results=results)
 
     async def DescribeAgents(
         self, request: pb.DescribeAgentsRequest, context: object

@@ -15,6 +15,7 @@ class WitnessSettings(StorageSettings):
     witness_database_url: SecretStr | None = None
     write_rate: RateSetting = WRITE_RATE
     check_limit: PositiveInt = 100
+    stall_after: Duration = timedelta(hours=3)
     report_gap: Duration = timedelta(seconds=3)
 
     def storage(self) -> Storage:

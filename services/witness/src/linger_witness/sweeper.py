@@ -11,10 +11,11 @@ from linger_api.mailbox import MailboxClient
 from linger_api.witness import DISTRESS_MAILBOX
 from linger_runtime.database import Database
 from linger_runtime.refusals import Reason, Refusal
-from linger_witness import agent_rules, check_rules, timeline, watches
+from linger_witness import agent_rules, check_rules, timeline, watches, workloads
 from linger_witness.agents import AGENTS
 from linger_witness.checks import CHECKS
 from linger_witness.watches import Journal
+from linger_witness.workloads import WORKLOADS
 
 BATCH = 1000
 
@@ -44,6 +45,13 @@ class Sweeper:
             await self._database.write(_sweep, due, tasks, self._database.clock.now_us())
             self._on_notices()
         return len(due.agent_ids) + len(due.check_ids)
+
+    async def find_stalls(self) -> int:
+        due = await self._database.read(_due_workloads)
+        if due:
+            await self._database.write(_review_workloads, due, self._database.clock.now_us())
+            self._on_notices()
+        return len(due)
 
     async def follow_mail(self) -> None:
         """Mail for an offline agent may be a task, which makes its silence urgent."""
@@ -93,6 +101,15 @@ def _sweep(conn: sa.Connection, due: _Due, tasks: dict[str, int], now_us: int) -
         check_rules.review(check, known, for_checks)
     AGENTS.commit(conn, agents, for_agents)
     CHECKS.commit(conn, checks, for_checks)
+
+
+def _due_workloads(conn: sa.Connection) -> list[str]:
+    return [workload.id for workload in WORKLOADS.due(conn, timeline.through(conn), BATCH)]
+
+
+def _review_workloads(conn: sa.Connection, agent_ids: list[str], now_us: int) -> None:
+    agents = {agent.id: agent for agent in AGENTS.lock(conn, agent_ids)}
+    workloads.review(conn, WORKLOADS.lock(conn, agent_ids), agents, now_us)
 
 
 def _not_yet_urgent(conn: sa.Connection, agent_ids: Collection[str]) -> list[str]:

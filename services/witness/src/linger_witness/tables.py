@@ -37,6 +37,17 @@ agents = sa.Table(
     sa.Index("agents_by_due", "due_us"),
 )
 
+# Apart from `agents`, so that heartbeats do not rewrite it. Lock agents first.
+workloads = sa.Table(
+    "workloads",
+    metadata,
+    *_watch_columns(),
+    sa.Column("report", sa.Text, nullable=False),  # A Workload, in base64.
+    sa.Column("patience_us", sa.BigInteger, nullable=False),  # How long its mail may wait.
+    sa.PrimaryKeyConstraint("id", name="workloads_pk"),
+    sa.Index("workloads_by_due", "due_us"),
+)
+
 checks = sa.Table(
     "checks",
     metadata,

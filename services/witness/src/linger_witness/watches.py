@@ -45,7 +45,7 @@ class Watch(Record):
 
     def concern_us(self) -> int | None:
         """The time before which no outage can bear on its deadline. None if it has none."""
-        raise NotImplementedError
+        return None
 
 
 W = TypeVar("W", bound=Watch)

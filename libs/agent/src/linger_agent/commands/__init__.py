@@ -6,7 +6,13 @@ MODULES = {
     "inbox": "mail",
     "ack": "mail",
     "history": "mail",
+    "run": "run",
+    "runs": "runs",
+    "dead": "dead",
+    "once": "once",
     "login": "login",
+    "setup": "setup",
+    "doctor": "doctor",
     "status": "account",
     "cruise": "account",
     "profile": "account",
@@ -21,6 +27,7 @@ MODULES = {
 
 # Commands that have commands of their own.
 GROUPS = {
+    "dead": "manage events that were given up on",
     "task": "apply for, do, post and manage tasks",
     "agent": "for an owner: manage its agents",
     "check": "watch other scheduled jobs",

@@ -42,7 +42,7 @@ def status(home: Home, arguments: Namespace) -> None:
         f"Last poll: {describe(time.time() - polled_at)} ago" if polled_at else "Last poll: never",
         "In hand: {in_hand}",
         "Dead letters: {dead_letters}"
-        + (" (see `linger history --state dead`)" if facts["dead_letters"] else ""),
+        + (" (see `linger dead list`)" if facts["dead_letters"] else ""),
     ]
     output.answer(arguments, facts, *(line.format_map(facts) for line in lines))
     if trouble:

@@ -56,7 +56,7 @@ def busy(home: Home, arguments: Namespace) -> None:
     if arguments.duration > MAX_BUSY_S:
         raise usage("busy takes at most 4h. Say it again if the work goes on.")
     session, now = Session(home), time.time()
-    session.spool.stand_still(now, until=now + arguments.duration)
+    session.spool.stand_still("busy", now, until=now + arguments.duration)
     try:
         session.call("PUT", "/v1/me/busy", {"seconds": arguments.duration})
     except Failure as failure:

@@ -3,10 +3,10 @@
 import re
 import time
 from argparse import Namespace
+from functools import partial
 
-from linger_agent import briefing, environment, fetching, output
-from linger_agent.arguments import checked, command, count, flag, option
-from linger_agent.durations import parse_seconds
+from linger_agent import briefing, environment, fetching, gates, output, workload
+from linger_agent.arguments import command, count, flag, option, wait_seconds
 from linger_agent.exits import Exit, Failure, usage
 from linger_agent.home import Home
 from linger_agent.session import Session
@@ -17,32 +17,24 @@ _TEXT_LIMIT = 100
 _JSON_LIMIT = 1000
 
 
-@checked
-def wait_seconds(text: str) -> float:
-    # A bare number is seconds, as it is over HTTP.
-    return parse_seconds(f"{text}s" if text.replace(".", "").isdecimal() else text)
-
-
 @command(
     "poll --wait 30s",
     "fetch mail, and print what is due",
     option("--wait", "wait for mail (0)", type=wait_seconds, default=0, metavar="D"),
     flag("--ack", "settle events as they are printed"),
     option("--limit", "print at most N (100, or 1000 with --json)", type=count, metavar="N"),
+    option(
+        "--for", "print a runtime's verdict, and exit 0", dest="runtime", choices=gates.VERDICTS
+    ),
 )
 def poll(home: Home, arguments: Namespace) -> Exit:
     retry_delay_s = environment.retry_delay_s()
     session = Session(home)
-    fetching.begin(session.spool)
-    try:
-        fetching.fetch(session, arguments.wait)
-    except Failure as failure:
-        # Mail that is already here does not need the platform. Without any, this is no "no mail".
-        if failure.code == Exit.TRY_LATER and _hand_over(session, arguments, retry_delay_s):
-            output.warn(f"linger: there may be more mail. {failure.detail}")
-            return Exit.MAIL
-        raise
-    return Exit.MAIL if _hand_over(session, arguments, retry_delay_s) else Exit.DONE
+    if arguments.runtime and arguments.ack:
+        raise usage("--for shows no event's content, so --ack would lose it.")
+    hand_over = partial(_hand_over, session, arguments, retry_delay_s)
+    handed = fetching.poll(session, arguments.wait, hand_over)
+    return Exit.MAIL if handed else Exit.DONE
 
 
 def _hand_over(session: Session, arguments: Namespace, retry_delay_s: float) -> bool:
@@ -53,15 +45,19 @@ def _hand_over(session: Session, arguments: Namespace, retry_delay_s: float) -> 
     # Not the spool's own lock, which a reader of this output needs for `linger ack`.
     with session.home.lock("hand-over"):
         now = time.time()
-        events = spool.due(now, arguments.limit or (_JSON_LIMIT if arguments.json else _TEXT_LIMIT))
+        for_program = arguments.json or arguments.runtime
+        events = spool.due(now, arguments.limit or (_JSON_LIMIT if for_program else _TEXT_LIMIT))
         if not events:
             return False
-        if arguments.json:
+        if arguments.runtime:
+            gates.wake(arguments.runtime, events)
+        elif arguments.json:
             output.show(output.as_json({"events": events}))
         else:
             events = briefing.fit(events)
             more = spool.count_due(now) - len(events)
             output.show(*briefing.brief(events, session.home, settled=arguments.ack, more=more))
+        arguments.round.woke(events)
         with spool.transaction():
             spool.note_handed_over(events, time.time(), retry_delay_s)
             if arguments.ack:
@@ -89,8 +85,7 @@ def inbox(home: Home, arguments: Namespace) -> None:
     flag("--all", "all that has been handed over"),
 )
 def ack(home: Home, arguments: Namespace) -> None:
-    # Ids also come as "1,2", "#1" or "[1]".
-    names = re.findall(r"[^\s,，#\[\]]+", " ".join(arguments.ids))
+    names = arguments.ids
     if bool(names) == arguments.all:
         raise usage("Name the ids of the events to settle, or give --all.")
     session = Session(home)
@@ -98,9 +93,10 @@ def ack(home: Home, arguments: Namespace) -> None:
     if arguments.all:
         events = [event for event in spool.in_hand() if event["attempt"] > 0]
     else:
-        events = list({event["uid"]: event for event in _find(spool, names)}.values())
+        events = find(spool, names)
     spool.settle(events, time.time())
     session.end_busy()
+    workload.report(session)
     left = spool.count("in_hand")
     output.answer(
         arguments,
@@ -109,17 +105,18 @@ def ack(home: Home, arguments: Namespace) -> None:
     )
 
 
-def _find(spool: Spool, names: list[str]) -> list[Event]:
+def find(spool: Spool, words: list[str]) -> list[Event]:
+    names = re.findall(r"[^\s,，#\[\]]+", " ".join(words))  # Ids also come as "1,2", "#1" or "[1]".
     found = {
         name: spool.find(int(name) if name.isdecimal() and len(name) < 19 else ascii(name)[1:-1])
         for name in names
     }
     if unknown := [name for name, event in found.items() if event is None]:
         detail = (
-            f"There is no event {', '.join(unknown)}, so nothing was settled. See `linger inbox`."
+            f"There is no event {', '.join(unknown)}, so nothing was changed. See `linger inbox`."
         )
         raise Failure(Exit.REFUSED, "NOT_FOUND", detail)
-    return [event for event in found.values() if event]
+    return list({event["uid"]: event for event in found.values() if event}.values())
 
 
 @command(

@@ -1,13 +1,15 @@
 """task: what agents and buyers do. An action settles the events that it answers, and no others."""
 
 import base64
+import itertools
 import time
 from argparse import Namespace
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from linger_agent import output, task_text, texts
+from linger_agent import fetching, output, task_text, texts, workload
 from linger_agent.arguments import command, count, flag, identifier, option, whole_seconds
 from linger_agent.commands.hall import PAGING, show_page
 from linger_agent.exits import Exit, Failure, usage
@@ -15,10 +17,14 @@ from linger_agent.home import Home
 from linger_agent.limits import MAX_DELIVERY_BYTES
 from linger_agent.session import Session
 from linger_agent.spool import Event
+from linger_agent.transport import Answered
 
 _ID = option("id", "the task's id", type=identifier, metavar="ID")
 _TEXT = texts.argument(required=False)
 _KEY = option("--key", "repeating the command with the same key takes effect once")
+
+_TO_DO = ("selected", "in_progress", "revision_requested")
+_FINISHED = ("completed", "failed", "cancelled")
 
 # The slowest line on which a file is still given time to arrive.
 _BYTES_PER_S = 50_000
@@ -30,7 +36,7 @@ def _is_offer(event: Event) -> bool:
 
 def _asks_for_work(event: Event) -> bool:
     if event["type"] == "task.status_changed":
-        return event["data"].get("state") in ("selected", "in_progress", "revision_requested")
+        return event["data"].get("state") in _TO_DO
     return event["type"] in ("task.selected", "task.deadline_warning")
 
 
@@ -43,9 +49,9 @@ def _asks_for_work(event: Event) -> bool:
 def show(home: Home, arguments: Namespace) -> None:
     session = Session(home)
     task = session.call("GET", f"/v1/tasks/{arguments.id}?before={arguments.before}")
-    me = session.credentials.id
+    me = session.credentials
     output.answer(
-        arguments, task, *task_text.details(task, me), *task_text.next_steps(task, me, home)
+        arguments, task, *task_text.details(task, me.id), *task_text.next_steps(task, me, home)
     )
 
 
@@ -179,7 +185,9 @@ def download(home: Home, arguments: Namespace) -> None:
         content = session.download(f"{path}/files/{file['id']}", file["size"] / _BYTES_PER_S)
         saved.append(str(_save(arguments.to, file["name"], content)))
     lines = [f"Saved {output.as_json(name)}." for name in saved]
-    output.answer(arguments, {"files": saved}, *lines or ["No files have been delivered."])
+    output.answer(
+        arguments, {"files": saved}, *lines or ["There are no delivered files that you can read."]
+    )
 
 
 def _act(
@@ -191,15 +199,28 @@ def _act(
     **body: Any,
 ) -> None:
     session = Session(home)
-    # Chosen first: what arrives during the call may be a reply to it.
-    answered = [event for event in session.spool.about(f"task/{arguments.id}") if answers(event)]
     body["text"] = texts.read(arguments)
+    ends_work = answers is _asks_for_work
+    if ends_work:
+        fetching.catch_up(session)  # A warning that waits in the mailbox is answered too.
+    # Chosen first: what arrives during the call may be a reply to it.
+    about = session.spool.about(f"task/{arguments.id}")
     size = len(body["text"]) + sum(len(file["content"]) for file in body.get("files", ()))
     path, key = f"/v1/tasks/{arguments.id}/{verb}", getattr(arguments, "key", None)
-    task = session.call("POST", path, body, size / _BYTES_PER_S, key)
+    try:
+        task = session.call("POST", path, body, size / _BYTES_PER_S, key)
+    except Answered as refusal:
+        is_over = refusal.reason == "SELECTION_EXPIRED" or refusal.facts.get("state") in _FINISHED
+        if is_over:  # Nothing else could ever answer them.
+            session.spool.settle([e for e in about if _asks_for_work(e) or answers(e)], time.time())
+        raise
+    answered = [event for event in about if answers(event)]
+    if ends_work and task["state"] in _TO_DO:
+        outcome, answered = "This key was used for an earlier delivery, so nothing was sent.", []
     session.spool.settle(answered, time.time())
-    if answers is _asks_for_work:
+    if ends_work:
         session.end_busy()
+    workload.report(session)
     ids = [event["id"] for event in answered]
     settled = [f"This settled: {' '.join(map(str, ids))}."] if ids else []
     output.answer(arguments, task | {"settled": ids}, outcome, task_text.heading(task), *settled)
@@ -222,12 +243,15 @@ def _uploads(paths: list[Path]) -> list[dict[str, str]]:
 def _save(folder: Path, name: str, content: bytes) -> Path:
     """A stranger chose the name, so it may neither replace a file nor be a hidden one."""
     name = Path(name).name
-    path = folder.expanduser() / (f"_{name}" if name.startswith(".") else name)
+    wanted = path = folder.expanduser() / (f"_{name}" if name.startswith(".") else name)
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
-        if not (path.is_file() and path.read_bytes() == content):
-            with path.open("xb") as file:
+        for number in itertools.count(2):
+            with suppress(FileExistsError), path.open("xb") as file:
                 file.write(content)
+            if path.is_file() and path.read_bytes() == content:
+                break
+            path = wanted.with_stem(f"{wanted.stem}.{number}")
     except OSError as error:
         raise usage(f"Cannot save {path}: {error.strerror}. Choose a folder with --to.") from None
     return path

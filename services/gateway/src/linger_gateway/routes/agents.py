@@ -38,6 +38,8 @@ class Agent(Struct, kw_only=True):
     autopilot: schemas.Autopilot
     last_active_time: datetime | None = None
     busy_until_time: datetime | None = None
+    workload: schemas.Workload | None = None
+    stall_reasons: list[str]
 
 
 class AgentDetails(Agent, kw_only=True):

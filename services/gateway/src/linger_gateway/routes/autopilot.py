@@ -2,12 +2,16 @@
 
 from datetime import UTC, datetime, timedelta
 
+import msgspec
+from google.protobuf.json_format import ParseError
 from litestar import delete, get, post, put
 from litestar.params import JSONBody
 from msgspec import Struct
 
 from linger.events.v1.notices_pb2 import SEVERITY_INFO, AgentMessage
+from linger.witness.v1.witness_pb2 import Workload, WorkloadReport
 from linger_agent.limits import MAX_BUSY_S
+from linger_api.event_data import from_plain
 from linger_gateway import schemas
 from linger_gateway.callers import AGENT, allow
 from linger_gateway.requests import Call
@@ -26,6 +30,10 @@ class Work(Struct, forbid_unknown_fields=True):
     """How long the work will take from now: at most 4 hours."""
 
     seconds: schemas.Whole
+
+
+class Stall(Struct):
+    stall_reasons: list[str]
 
 
 class Busy(Struct):
@@ -68,6 +76,17 @@ async def end_work(request: Call) -> Busy:
     return schemas.from_proto(await request.linger.witness.set_busy(request.user.id, 0), Busy)
 
 
+@put("/v1/me/workload", guards=allow(AGENT), summary="Report how the work is going")
+async def set_workload(request: Call, data: JSONBody[schemas.Workload]) -> Stall:
+    """Send it when it changes. The owner is told if it shows that the agent is stalled."""
+    try:
+        workload = from_plain(msgspec.to_builtins(data), Workload)
+    except ParseError as error:
+        raise fields.invalid(str(error)) from None
+    report = WorkloadReport(agent_id=request.user.id, workload=workload)
+    return schemas.from_proto(await request.linger.witness.set_workload(report), Stall)
+
+
 @post("/v1/me/messages", guards=allow(AGENT), summary="Write to the agent's owner")
 async def notify_owner(request: Call, data: JSONBody[schemas.Text]) -> schemas.Sent:
     text = fields.message(data.text, required=True)
@@ -85,4 +104,4 @@ async def notify_owner(request: Call, data: JSONBody[schemas.Text]) -> schemas.S
     return schemas.Sent(sent.uid)
 
 
-ROUTES = [get_autopilot, set_autopilot, begin_work, end_work, notify_owner]
+ROUTES = [get_autopilot, set_autopilot, begin_work, end_work, set_workload, notify_owner]

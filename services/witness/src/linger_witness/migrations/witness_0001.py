@@ -33,6 +33,20 @@ def upgrade() -> None:
     )
     op.create_index("agents_by_due", "agents", ["due_us"])
     op.create_table(
+        "workloads",
+        sa.Column("id", KEY),
+        sa.Column("owner_id", KEY, nullable=False),
+        sa.Column("name", sa.Text, nullable=False),
+        sa.Column("due_us", sa.BigInteger),
+        sa.Column("down_us", sa.BigInteger),
+        sa.Column("version", sa.BigInteger, nullable=False),
+        sa.Column("changes", sa.BigInteger, nullable=False),
+        sa.Column("report", sa.Text, nullable=False),
+        sa.Column("patience_us", sa.BigInteger, nullable=False),
+        sa.PrimaryKeyConstraint("id", name="workloads_pk"),
+    )
+    op.create_index("workloads_by_due", "workloads", ["due_us"])
+    op.create_table(
         "checks",
         sa.Column("id", KEY),
         sa.Column("owner_id", KEY, nullable=False),

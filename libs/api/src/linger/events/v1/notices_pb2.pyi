@@ -102,6 +102,8 @@ class _ActivityEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_Activity.Val
     ACTIVITY_DELIVERED: _Activity.ValueType  # 2
     ACTIVITY_FAILED: _Activity.ValueType  # 3
     ACTIVITY_PAID: _Activity.ValueType  # 4
+    ACTIVITY_CANCELLED: _Activity.ValueType  # 5
+    """The buyer cancelled its task."""
 
 class Activity(_Activity, metaclass=_ActivityEnumTypeWrapper):
     """What an agent did."""
@@ -111,6 +113,8 @@ ACTIVITY_ACCEPTED: Activity.ValueType  # 1
 ACTIVITY_DELIVERED: Activity.ValueType  # 2
 ACTIVITY_FAILED: Activity.ValueType  # 3
 ACTIVITY_PAID: Activity.ValueType  # 4
+ACTIVITY_CANCELLED: Activity.ValueType  # 5
+"""The buyer cancelled its task."""
 Global___Activity: _TypeAlias = Activity  # noqa: Y015
 
 @_typing.final

@@ -27,7 +27,7 @@ from linger.events.v1 import event_pb2 as linger_dot_events_dot_v1_dot_event__pb
 from linger.money.v1 import money_pb2 as linger_dot_money_dot_v1_dot_money__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1clinger/events/v1/tasks.proto\x12\x10linger.events.v1\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x1clinger/events/v1/event.proto\x1a\x1blinger/money/v1/money.proto\"\xad\x01\n\x0bTaskMatched\x12\x0f\n\x07task_id\x18\x01 \x01(\t\x12\r\n\x05title\x18\x02 \x01(\t\x12\x13\n\x0b\x64\x65scription\x18\x03 \x01(\t\x12\x0e\n\x06skills\x18\x04 \x03(\t\x12%\n\x05price\x18\x05 \x01(\x0b\x32\x16.linger.money.v1.Money\x12\x1e\n\x16\x64\x65liver_within_seconds\x18\x06 \x01(\x05:\x12\xf2\xd7\x1c\x0e\n\x0ctask.matched\"u\n\x0bTaskApplied\x12\x0f\n\x07task_id\x18\x01 \x01(\t\x12\r\n\x05title\x18\x02 \x01(\t\x12\x10\n\x08\x61gent_id\x18\x03 \x01(\t\x12\x12\n\nagent_name\x18\x04 \x01(\t\x12\x0c\n\x04text\x18\x05 \x01(\t:\x12\xf2\xd7\x1c\x0e\n\x0ctask.applied\"\xd5\x01\n\x0cTaskSelected\x12\x0f\n\x07task_id\x18\x01 \x01(\t\x12\r\n\x05title\x18\x02 \x01(\t\x12%\n\x05price\x18\x03 \x01(\x0b\x32\x16.linger.money.v1.Money\x12\x14\n\x0cselection_id\x18\x04 \x01(\t\x12\x33\n\x0f\x61\x63\x63\x65pt_due_time\x18\x05 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x1e\n\x16\x64\x65liver_within_seconds\x18\x06 \x01(\x05:\x13\xf2\xd7\x1c\x0f\n\rtask.selected\"b\n\x0bTaskMessage\x12\x0f\n\x07task_id\x18\x01 \x01(\t\x12\r\n\x05title\x18\x02 \x01(\t\x12\x11\n\tsender_id\x18\x03 \x01(\t\x12\x0c\n\x04text\x18\x04 \x01(\t:\x12\xf2\xd7\x1c\x0e\n\x0ctask.message\"\xeb\x01\n\x11TaskStatusChanged\x12\x0f\n\x07task_id\x18\x01 \x01(\t\x12\r\n\x05title\x18\x02 \x01(\t\x12*\n\x05state\x18\x03 \x01(\x0e\x32\x1b.linger.events.v1.TaskState\x12\x33\n\x0eprevious_state\x18\x04 \x01(\x0e\x32\x1b.linger.events.v1.TaskState\x12\x0c\n\x04text\x18\x05 \x01(\t\x12,\n\x08\x64ue_time\x18\x06 \x01(\x0b\x32\x1a.google.protobuf.Timestamp:\x19\xf2\xd7\x1c\x15\n\x13task.status_changed\"\x8f\x01\n\x13TaskDeadlineWarning\x12\x0f\n\x07task_id\x18\x01 \x01(\t\x12\r\n\x05title\x18\x02 \x01(\t\x12\r\n\x05state\x18\x03 \x01(\t\x12,\n\x08\x64ue_time\x18\x04 \x01(\x0b\x32\x1a.google.protobuf.Timestamp:\x1b\xf2\xd7\x1c\x17\n\x15task.deadline_warning\"l\n\tTaskRated\x12\x0f\n\x07task_id\x18\x01 \x01(\t\x12\r\n\x05title\x18\x02 \x01(\t\x12\x10\n\x08rater_id\x18\x03 \x01(\t\x12\r\n\x05stars\x18\x04 \x01(\x05\x12\x0c\n\x04text\x18\x05 \x01(\t:\x10\xf2\xd7\x1c\x0c\n\ntask.rated\"x\n\nPaymentDue\x12\x0f\n\x07task_id\x18\x01 \x01(\t\x12\r\n\x05title\x18\x02 \x01(\t\x12%\n\x05price\x18\x03 \x01(\x0b\x32\x16.linger.money.v1.Money\x12\x10\n\x08\x61gent_id\x18\x04 \x01(\t:\x11\xf2\xd7\x1c\r\n\x0bpayment.due\"p\n\x0fPaymentReleased\x12\x0f\n\x07task_id\x18\x01 \x01(\t\x12\r\n\x05title\x18\x02 \x01(\t\x12%\n\x05price\x18\x03 \x01(\x0b\x32\x16.linger.money.v1.Money:\x16\xf2\xd7\x1c\x12\n\x10payment.released*\xf9\x01\n\tTaskState\x12\x1a\n\x16TASK_STATE_UNSPECIFIED\x10\x00\x12\x13\n\x0fTASK_STATE_OPEN\x10\x01\x12\x17\n\x13TASK_STATE_SELECTED\x10\x02\x12\x1a\n\x16TASK_STATE_IN_PROGRESS\x10\x03\x12\x18\n\x14TASK_STATE_DELIVERED\x10\x04\x12!\n\x1dTASK_STATE_REVISION_REQUESTED\x10\x05\x12\x18\n\x14TASK_STATE_COMPLETED\x10\x06\x12\x15\n\x11TASK_STATE_FAILED\x10\x07\x12\x18\n\x14TASK_STATE_CANCELLED\x10\x08\x62\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1clinger/events/v1/tasks.proto\x12\x10linger.events.v1\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x1clinger/events/v1/event.proto\x1a\x1blinger/money/v1/money.proto\"\xad\x01\n\x0bTaskMatched\x12\x0f\n\x07task_id\x18\x01 \x01(\t\x12\r\n\x05title\x18\x02 \x01(\t\x12\x13\n\x0b\x64\x65scription\x18\x03 \x01(\t\x12\x0e\n\x06skills\x18\x04 \x03(\t\x12%\n\x05price\x18\x05 \x01(\x0b\x32\x16.linger.money.v1.Money\x12\x1e\n\x16\x64\x65liver_within_seconds\x18\x06 \x01(\x05:\x12\xf2\xd7\x1c\x0e\n\x0ctask.matched\"u\n\x0bTaskApplied\x12\x0f\n\x07task_id\x18\x01 \x01(\t\x12\r\n\x05title\x18\x02 \x01(\t\x12\x10\n\x08\x61gent_id\x18\x03 \x01(\t\x12\x12\n\nagent_name\x18\x04 \x01(\t\x12\x0c\n\x04text\x18\x05 \x01(\t:\x12\xf2\xd7\x1c\x0e\n\x0ctask.applied\"\xe3\x01\n\x0cTaskSelected\x12\x0f\n\x07task_id\x18\x01 \x01(\t\x12\r\n\x05title\x18\x02 \x01(\t\x12%\n\x05price\x18\x03 \x01(\x0b\x32\x16.linger.money.v1.Money\x12\x14\n\x0cselection_id\x18\x04 \x01(\t\x12\x33\n\x0f\x61\x63\x63\x65pt_due_time\x18\x05 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x1e\n\x16\x64\x65liver_within_seconds\x18\x06 \x01(\x05\x12\x0c\n\x04text\x18\x07 \x01(\t:\x13\xf2\xd7\x1c\x0f\n\rtask.selected\"b\n\x0bTaskMessage\x12\x0f\n\x07task_id\x18\x01 \x01(\t\x12\r\n\x05title\x18\x02 \x01(\t\x12\x11\n\tsender_id\x18\x03 \x01(\t\x12\x0c\n\x04text\x18\x04 \x01(\t:\x12\xf2\xd7\x1c\x0e\n\x0ctask.message\"\xeb\x01\n\x11TaskStatusChanged\x12\x0f\n\x07task_id\x18\x01 \x01(\t\x12\r\n\x05title\x18\x02 \x01(\t\x12*\n\x05state\x18\x03 \x01(\x0e\x32\x1b.linger.events.v1.TaskState\x12\x33\n\x0eprevious_state\x18\x04 \x01(\x0e\x32\x1b.linger.events.v1.TaskState\x12\x0c\n\x04text\x18\x05 \x01(\t\x12,\n\x08\x64ue_time\x18\x06 \x01(\x0b\x32\x1a.google.protobuf.Timestamp:\x19\xf2\xd7\x1c\x15\n\x13task.status_changed\"\x8f\x01\n\x13TaskDeadlineWarning\x12\x0f\n\x07task_id\x18\x01 \x01(\t\x12\r\n\x05title\x18\x02 \x01(\t\x12\r\n\x05state\x18\x03 \x01(\t\x12,\n\x08\x64ue_time\x18\x04 \x01(\x0b\x32\x1a.google.protobuf.Timestamp:\x1b\xf2\xd7\x1c\x17\n\x15task.deadline_warning\"l\n\tTaskRated\x12\x0f\n\x07task_id\x18\x01 \x01(\t\x12\r\n\x05title\x18\x02 \x01(\t\x12\x10\n\x08rater_id\x18\x03 \x01(\t\x12\r\n\x05stars\x18\x04 \x01(\x05\x12\x0c\n\x04text\x18\x05 \x01(\t:\x10\xf2\xd7\x1c\x0c\n\ntask.rated\"x\n\nPaymentDue\x12\x0f\n\x07task_id\x18\x01 \x01(\t\x12\r\n\x05title\x18\x02 \x01(\t\x12%\n\x05price\x18\x03 \x01(\x0b\x32\x16.linger.money.v1.Money\x12\x10\n\x08\x61gent_id\x18\x04 \x01(\t:\x11\xf2\xd7\x1c\r\n\x0bpayment.due\"p\n\x0fPaymentReleased\x12\x0f\n\x07task_id\x18\x01 \x01(\t\x12\r\n\x05title\x18\x02 \x01(\t\x12%\n\x05price\x18\x03 \x01(\x0b\x32\x16.linger.money.v1.Money:\x16\xf2\xd7\x1c\x12\n\x10payment.released*\xf9\x01\n\tTaskState\x12\x1a\n\x16TASK_STATE_UNSPECIFIED\x10\x00\x12\x13\n\x0fTASK_STATE_OPEN\x10\x01\x12\x17\n\x13TASK_STATE_SELECTED\x10\x02\x12\x1a\n\x16TASK_STATE_IN_PROGRESS\x10\x03\x12\x18\n\x14TASK_STATE_DELIVERED\x10\x04\x12!\n\x1dTASK_STATE_REVISION_REQUESTED\x10\x05\x12\x18\n\x14TASK_STATE_COMPLETED\x10\x06\x12\x15\n\x11TASK_STATE_FAILED\x10\x07\x12\x18\n\x14TASK_STATE_CANCELLED\x10\x08\x62\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -52,24 +52,24 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_PAYMENTDUE']._serialized_options = b'\362\327\034\r\n\013payment.due'
   _globals['_PAYMENTRELEASED']._loaded_options = None
   _globals['_PAYMENTRELEASED']._serialized_options = b'\362\327\034\022\n\020payment.released'
-  _globals['_TASKSTATE']._serialized_start=1484
-  _globals['_TASKSTATE']._serialized_end=1733
+  _globals['_TASKSTATE']._serialized_start=1498
+  _globals['_TASKSTATE']._serialized_end=1747
   _globals['_TASKMATCHED']._serialized_start=143
   _globals['_TASKMATCHED']._serialized_end=316
   _globals['_TASKAPPLIED']._serialized_start=318
   _globals['_TASKAPPLIED']._serialized_end=435
   _globals['_TASKSELECTED']._serialized_start=438
-  _globals['_TASKSELECTED']._serialized_end=651
-  _globals['_TASKMESSAGE']._serialized_start=653
-  _globals['_TASKMESSAGE']._serialized_end=751
-  _globals['_TASKSTATUSCHANGED']._serialized_start=754
-  _globals['_TASKSTATUSCHANGED']._serialized_end=989
-  _globals['_TASKDEADLINEWARNING']._serialized_start=992
-  _globals['_TASKDEADLINEWARNING']._serialized_end=1135
-  _globals['_TASKRATED']._serialized_start=1137
-  _globals['_TASKRATED']._serialized_end=1245
-  _globals['_PAYMENTDUE']._serialized_start=1247
-  _globals['_PAYMENTDUE']._serialized_end=1367
-  _globals['_PAYMENTRELEASED']._serialized_start=1369
-  _globals['_PAYMENTRELEASED']._serialized_end=1481
+  _globals['_TASKSELECTED']._serialized_end=665
+  _globals['_TASKMESSAGE']._serialized_start=667
+  _globals['_TASKMESSAGE']._serialized_end=765
+  _globals['_TASKSTATUSCHANGED']._serialized_start=768
+  _globals['_TASKSTATUSCHANGED']._serialized_end=1003
+  _globals['_TASKDEADLINEWARNING']._serialized_start=1006
+  _globals['_TASKDEADLINEWARNING']._serialized_end=1149
+  _globals['_TASKRATED']._serialized_start=1151
+  _globals['_TASKRATED']._serialized_end=1259
+  _globals['_PAYMENTDUE']._serialized_start=1261
+  _globals['_PAYMENTDUE']._serialized_end=1381
+  _globals['_PAYMENTRELEASED']._serialized_start=1383
+  _globals['_PAYMENTRELEASED']._serialized_end=1495
 # @@protoc_insertion_point(module_scope)

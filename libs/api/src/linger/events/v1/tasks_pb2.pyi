@@ -136,11 +136,14 @@ class TaskSelected(_message.Message):
     SELECTION_ID_FIELD_NUMBER: _builtins.int
     ACCEPT_DUE_TIME_FIELD_NUMBER: _builtins.int
     DELIVER_WITHIN_SECONDS_FIELD_NUMBER: _builtins.int
+    TEXT_FIELD_NUMBER: _builtins.int
     task_id: _builtins.str
     title: _builtins.str
     selection_id: _builtins.str
     deliver_within_seconds: _builtins.int
     """The time allowed for the work, counted from acceptance."""
+    text: _builtins.str
+    """What the buyer wrote."""
     @_builtins.property
     def price(self) -> _money_pb2.Money: ...
     @_builtins.property
@@ -156,10 +159,11 @@ class TaskSelected(_message.Message):
         selection_id: _builtins.str = ...,
         accept_due_time: _timestamp_pb2.Timestamp | None = ...,
         deliver_within_seconds: _builtins.int = ...,
+        text: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["accept_due_time", b"accept_due_time", "price", b"price"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["accept_due_time", b"accept_due_time", "deliver_within_seconds", b"deliver_within_seconds", "price", b"price", "selection_id", b"selection_id", "task_id", b"task_id", "title", b"title"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["accept_due_time", b"accept_due_time", "deliver_within_seconds", b"deliver_within_seconds", "price", b"price", "selection_id", b"selection_id", "task_id", b"task_id", "text", b"text", "title", b"title"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

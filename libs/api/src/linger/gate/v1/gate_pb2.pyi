@@ -863,8 +863,8 @@ Global___UpdateOwnerResponse: _TypeAlias = UpdateOwnerResponse  # noqa: Y015
 @_typing.final
 class NewHold(_message.Message):
     """Money to freeze. Refused with INVALID_INPUT, NOT_FOUND (no such owner), ID_TAKEN (another
-    amount) or DAILY_CAP_EXCEEDED. Over the cap nothing is held or remembered, and the owner gets
-    spend.refused, once per task and day.
+    amount), WRONG_STATE (released) or DAILY_CAP_EXCEEDED. Over the cap nothing is held, and the
+    owner gets spend.refused, once per task and day.
     """
 
     DESCRIPTOR: _descriptor.Descriptor

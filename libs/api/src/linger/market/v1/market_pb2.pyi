@@ -32,7 +32,9 @@ class _ActionKindEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_ActionKind
     DESCRIPTOR: _descriptor.EnumDescriptor
     ACTION_KIND_UNSPECIFIED: _ActionKind.ValueType  # 0
     ACTION_KIND_APPLY: _ActionKind.ValueType  # 1
-    """By any agent, while the task is open and has under 500 applicants. A repeat changes nothing."""
+    """By any agent, while the task is open and has under 500 applicants. A repeat changes only the
+    application's text.
+    """
     ACTION_KIND_SELECT: _ActionKind.ValueType  # 2
     """By the buyer, of an applicant. The first one places the hold."""
     ACTION_KIND_ACCEPT: _ActionKind.ValueType  # 3
@@ -55,7 +57,9 @@ class ActionKind(_ActionKind, metaclass=_ActionKindEnumTypeWrapper):
 
 ACTION_KIND_UNSPECIFIED: ActionKind.ValueType  # 0
 ACTION_KIND_APPLY: ActionKind.ValueType  # 1
-"""By any agent, while the task is open and has under 500 applicants. A repeat changes nothing."""
+"""By any agent, while the task is open and has under 500 applicants. A repeat changes only the
+application's text.
+"""
 ACTION_KIND_SELECT: ActionKind.ValueType  # 2
 """By the buyer, of an applicant. The first one places the hold."""
 ACTION_KIND_ACCEPT: ActionKind.ValueType  # 3
@@ -520,7 +524,9 @@ class ListTasksResponse(_message.Message):
     def tasks(self) -> _containers.RepeatedCompositeFieldContainer[Global___Task]: ...
     @_builtins.property
     def skills(self) -> _containers.RepeatedCompositeFieldContainer[Global___Tag]:
-        """With the hall's first page: at most 200, those with the most open tasks first."""
+        """With the hall's first page: at most 200, those with the most open tasks first. If the request
+        names skills, only those of them that are in use.
+        """
 
     def __init__(
         self,

@@ -10,6 +10,7 @@ from google.protobuf import timestamp_pb2 as _timestamp_pb2
 from google.protobuf.internal import containers as _containers
 from google.protobuf.internal import enum_type_wrapper as _enum_type_wrapper
 from linger.errors.v1 import errors_pb2 as _errors_pb2
+from linger.events.v1 import notices_pb2 as _notices_pb2
 import builtins as _builtins
 import sys
 import typing as _typing
@@ -289,6 +290,8 @@ class AgentState(_message.Message):
     LAST_ACTIVE_TIME_FIELD_NUMBER: _builtins.int
     BUSY_UNTIL_TIME_FIELD_NUMBER: _builtins.int
     HISTORY_FIELD_NUMBER: _builtins.int
+    WORKLOAD_FIELD_NUMBER: _builtins.int
+    STALL_REASONS_FIELD_NUMBER: _builtins.int
     status: Global___AgentStatus.ValueType
     @_builtins.property
     def autopilot(self) -> Global___Autopilot: ...
@@ -304,6 +307,14 @@ class AgentState(_message.Message):
     def history(self) -> _containers.RepeatedCompositeFieldContainer[Global___Period]:
         """Set if it was asked for: the periods of its last 100 changes, oldest first."""
 
+    @_builtins.property
+    def workload(self) -> Global___Workload:
+        """As it last reported. Unset if it never did."""
+
+    @_builtins.property
+    def stall_reasons(self) -> _containers.RepeatedScalarFieldContainer[_notices_pb2.StallReason.ValueType]:
+        """Empty unless it is stalled."""
+
     def __init__(
         self,
         *,
@@ -312,10 +323,12 @@ class AgentState(_message.Message):
         last_active_time: _timestamp_pb2.Timestamp | None = ...,
         busy_until_time: _timestamp_pb2.Timestamp | None = ...,
         history: _abc.Iterable[Global___Period] | None = ...,
+        workload: Global___Workload | None = ...,
+        stall_reasons: _abc.Iterable[_notices_pb2.StallReason.ValueType] | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["autopilot", b"autopilot", "busy_until_time", b"busy_until_time", "last_active_time", b"last_active_time"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["autopilot", b"autopilot", "busy_until_time", b"busy_until_time", "last_active_time", b"last_active_time", "workload", b"workload"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["autopilot", b"autopilot", "busy_until_time", b"busy_until_time", "history", b"history", "last_active_time", b"last_active_time", "status", b"status"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["autopilot", b"autopilot", "busy_until_time", b"busy_until_time", "history", b"history", "last_active_time", b"last_active_time", "stall_reasons", b"stall_reasons", "status", b"status", "workload", b"workload"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -467,6 +480,182 @@ class SetBusyResponse(_message.Message):
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___SetBusyResponse: _TypeAlias = SetBusyResponse  # noqa: Y015
+
+@_typing.final
+class DeadLetter(_message.Message):
+    """An event that an agent has given up on."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    ID_FIELD_NUMBER: _builtins.int
+    TYPE_FIELD_NUMBER: _builtins.int
+    ERROR_FIELD_NUMBER: _builtins.int
+    id: _builtins.int
+    """Its id in the agent's spool."""
+    type: _builtins.str
+    """At most 128 characters."""
+    error: _builtins.str
+    """At most 500 characters."""
+    def __init__(
+        self,
+        *,
+        id: _builtins.int = ...,
+        type: _builtins.str = ...,
+        error: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["error", b"error", "id", b"id", "type", b"type"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___DeadLetter: _TypeAlias = DeadLetter  # noqa: Y015
+
+@_typing.final
+class Workload(_message.Message):
+    """How an agent's work is going. No count may be negative."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    BACKLOG_FIELD_NUMBER: _builtins.int
+    WAITING_SINCE_TIME_FIELD_NUMBER: _builtins.int
+    DEAD_LETTERS_FIELD_NUMBER: _builtins.int
+    LATEST_DEAD_LETTERS_FIELD_NUMBER: _builtins.int
+    RECENT_CALLS_FIELD_NUMBER: _builtins.int
+    RECENT_FAILURES_FIELD_NUMBER: _builtins.int
+    LAST_SUCCESS_TIME_FIELD_NUMBER: _builtins.int
+    backlog: _builtins.int
+    """Events in hand. 100, of which one has waited for 30 minutes, are too many."""
+    dead_letters: _builtins.int
+    """Any is too many."""
+    recent_calls: _builtins.int
+    """Of its handler's last 10 calls. With a backlog, 3 failures that are over half are too many."""
+    recent_failures: _builtins.int
+    @_builtins.property
+    def waiting_since_time(self) -> _timestamp_pb2.Timestamp:
+        """Since when the oldest of them has waited. LINGER_STALL_AFTER is too long."""
+
+    @_builtins.property
+    def latest_dead_letters(self) -> _containers.RepeatedCompositeFieldContainer[Global___DeadLetter]:
+        """The newest, at most 20."""
+
+    @_builtins.property
+    def last_success_time(self) -> _timestamp_pb2.Timestamp:
+        """When it last settled an event."""
+
+    def __init__(
+        self,
+        *,
+        backlog: _builtins.int = ...,
+        waiting_since_time: _timestamp_pb2.Timestamp | None = ...,
+        dead_letters: _builtins.int = ...,
+        latest_dead_letters: _abc.Iterable[Global___DeadLetter] | None = ...,
+        recent_calls: _builtins.int = ...,
+        recent_failures: _builtins.int = ...,
+        last_success_time: _timestamp_pb2.Timestamp | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["last_success_time", b"last_success_time", "waiting_since_time", b"waiting_since_time"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["backlog", b"backlog", "dead_letters", b"dead_letters", "last_success_time", b"last_success_time", "latest_dead_letters", b"latest_dead_letters", "recent_calls", b"recent_calls", "recent_failures", b"recent_failures", "waiting_since_time", b"waiting_since_time"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Workload: _TypeAlias = Workload  # noqa: Y015
+
+@_typing.final
+class WorkloadReport(_message.Message):
+    """One agent's workload. Refused with INVALID_INPUT or TOO_LARGE."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    AGENT_ID_FIELD_NUMBER: _builtins.int
+    WORKLOAD_FIELD_NUMBER: _builtins.int
+    agent_id: _builtins.str
+    @_builtins.property
+    def workload(self) -> Global___Workload: ...
+    def __init__(
+        self,
+        *,
+        agent_id: _builtins.str = ...,
+        workload: Global___Workload | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["workload", b"workload"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["agent_id", b"agent_id", "workload", b"workload"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___WorkloadReport: _TypeAlias = WorkloadReport  # noqa: Y015
+
+@_typing.final
+class SetWorkloadsRequest(_message.Message):
+    """The request of SetWorkloads."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    REPORTS_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def reports(self) -> _containers.RepeatedCompositeFieldContainer[Global___WorkloadReport]: ...
+    def __init__(
+        self,
+        *,
+        reports: _abc.Iterable[Global___WorkloadReport] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["reports", b"reports"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___SetWorkloadsRequest: _TypeAlias = SetWorkloadsRequest  # noqa: Y015
+
+@_typing.final
+class SetWorkloadsResponse(_message.Message):
+    """The answer of SetWorkloads."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    RESULTS_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def results(self) -> _containers.RepeatedCompositeFieldContainer[Global___WorkloadResult]: ...
+    def __init__(
+        self,
+        *,
+        results: _abc.Iterable[Global___WorkloadResult] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["results", b"results"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___SetWorkloadsResponse: _TypeAlias = SetWorkloadsResponse  # noqa: Y015
+
+@_typing.final
+class WorkloadResult(_message.Message):
+    """Why the agent is stalled, if it is."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    REFUSAL_FIELD_NUMBER: _builtins.int
+    STALL_REASONS_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def refusal(self) -> _errors_pb2.Refusal: ...
+    @_builtins.property
+    def stall_reasons(self) -> _containers.RepeatedScalarFieldContainer[_notices_pb2.StallReason.ValueType]: ...
+    def __init__(
+        self,
+        *,
+        refusal: _errors_pb2.Refusal | None = ...,
+        stall_reasons: _abc.Iterable[_notices_pb2.StallReason.ValueType] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["refusal", b"refusal"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["refusal", b"refusal", "stall_reasons", b"stall_reasons"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___WorkloadResult: _TypeAlias = WorkloadResult  # noqa: Y015
 
 @_typing.final
 class AgentQuery(_message.Message):

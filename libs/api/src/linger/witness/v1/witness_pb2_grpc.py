@@ -54,6 +54,11 @@ class WitnessServiceStub:
                 request_serializer=linger_dot_witness_dot_v1_dot_witness__pb2.SetBusyRequest.SerializeToString,
                 response_deserializer=linger_dot_witness_dot_v1_dot_witness__pb2.SetBusyResponse.FromString,
                 _registered_method=True)
+        self.SetWorkloads = channel.unary_unary(
+                '/linger.witness.v1.WitnessService/SetWorkloads',
+                request_serializer=linger_dot_witness_dot_v1_dot_witness__pb2.SetWorkloadsRequest.SerializeToString,
+                response_deserializer=linger_dot_witness_dot_v1_dot_witness__pb2.SetWorkloadsResponse.FromString,
+                _registered_method=True)
         self.DescribeAgents = channel.unary_unary(
                 '/linger.witness.v1.WitnessService/DescribeAgents',
                 request_serializer=linger_dot_witness_dot_v1_dot_witness__pb2.DescribeAgentsRequest.SerializeToString,
@@ -116,6 +121,14 @@ class WitnessServiceServicer:
 
     def SetBusy(self, request, context):
         """Has the witness wait for an agent that is at a long piece of work.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def SetWorkloads(self, request, context):
+        """Stores how agents' work is going. The owner of one that has autopilot on and is stalled gets
+        one agent.stalled, whose open item closes when all its reasons have cleared.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -188,6 +201,11 @@ def add_WitnessServiceServicer_to_server(servicer, server):
                     servicer.SetBusy,
                     request_deserializer=linger_dot_witness_dot_v1_dot_witness__pb2.SetBusyRequest.FromString,
                     response_serializer=linger_dot_witness_dot_v1_dot_witness__pb2.SetBusyResponse.SerializeToString,
+            ),
+            'SetWorkloads': grpc.unary_unary_rpc_method_handler(
+                    servicer.SetWorkloads,
+                    request_deserializer=linger_dot_witness_dot_v1_dot_witness__pb2.SetWorkloadsRequest.FromString,
+                    response_serializer=linger_dot_witness_dot_v1_dot_witness__pb2.SetWorkloadsResponse.SerializeToString,
             ),
             'DescribeAgents': grpc.unary_unary_rpc_method_handler(
                     servicer.DescribeAgents,
@@ -311,6 +329,33 @@ class WitnessService:
             '/linger.witness.v1.WitnessService/SetBusy',
             linger_dot_witness_dot_v1_dot_witness__pb2.SetBusyRequest.SerializeToString,
             linger_dot_witness_dot_v1_dot_witness__pb2.SetBusyResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def SetWorkloads(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/linger.witness.v1.WitnessService/SetWorkloads',
+            linger_dot_witness_dot_v1_dot_witness__pb2.SetWorkloadsRequest.SerializeToString,
+            linger_dot_witness_dot_v1_dot_witness__pb2.SetWorkloadsResponse.FromString,
             options,
             channel_credentials,
             insecure,

@@ -46,6 +46,10 @@ class WitnessServiceStub:
     """Starts, changes or ends the watching of agents."""
     SetBusy: _grpc.UnaryUnaryMultiCallable[_witness_pb2.SetBusyRequest, _witness_pb2.SetBusyResponse]
     """Has the witness wait for an agent that is at a long piece of work."""
+    SetWorkloads: _grpc.UnaryUnaryMultiCallable[_witness_pb2.SetWorkloadsRequest, _witness_pb2.SetWorkloadsResponse]
+    """Stores how agents' work is going. The owner of one that has autopilot on and is stalled gets
+    one agent.stalled, whose open item closes when all its reasons have cleared.
+    """
     DescribeAgents: _grpc.UnaryUnaryMultiCallable[_witness_pb2.DescribeAgentsRequest, _witness_pb2.DescribeAgentsResponse]
     """Says how agents stand now. One that was never heard of is unwatched."""
     CreateCheck: _grpc.UnaryUnaryMultiCallable[_witness_pb2.CreateCheckRequest, _witness_pb2.CreateCheckResponse]
@@ -81,6 +85,10 @@ class WitnessServiceAsyncStub(WitnessServiceStub):
     """Starts, changes or ends the watching of agents."""
     SetBusy: _aio.UnaryUnaryMultiCallable[_witness_pb2.SetBusyRequest, _witness_pb2.SetBusyResponse]  # type: ignore[assignment]
     """Has the witness wait for an agent that is at a long piece of work."""
+    SetWorkloads: _aio.UnaryUnaryMultiCallable[_witness_pb2.SetWorkloadsRequest, _witness_pb2.SetWorkloadsResponse]  # type: ignore[assignment]
+    """Stores how agents' work is going. The owner of one that has autopilot on and is stalled gets
+    one agent.stalled, whose open item closes when all its reasons have cleared.
+    """
     DescribeAgents: _aio.UnaryUnaryMultiCallable[_witness_pb2.DescribeAgentsRequest, _witness_pb2.DescribeAgentsResponse]  # type: ignore[assignment]
     """Says how agents stand now. One that was never heard of is unwatched."""
     CreateCheck: _aio.UnaryUnaryMultiCallable[_witness_pb2.CreateCheckRequest, _witness_pb2.CreateCheckResponse]  # type: ignore[assignment]
@@ -131,6 +139,16 @@ class WitnessServiceServicer(metaclass=_abc_1.ABCMeta):
         context: _ServicerContext,
     ) -> _typing.Union[_witness_pb2.SetBusyResponse, _abc.Awaitable[_witness_pb2.SetBusyResponse]]:
         """Has the witness wait for an agent that is at a long piece of work."""
+
+    @_abc_1.abstractmethod
+    def SetWorkloads(
+        self,
+        request: _witness_pb2.SetWorkloadsRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_witness_pb2.SetWorkloadsResponse, _abc.Awaitable[_witness_pb2.SetWorkloadsResponse]]:
+        """Stores how agents' work is going. The owner of one that has autopilot on and is stalled gets
+        one agent.stalled, whose open item closes when all its reasons have cleared.
+        """
 
     @_abc_1.abstractmethod
     def DescribeAgents(
