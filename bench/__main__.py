@@ -15,6 +15,7 @@ from harness import postgres
 BENCHMARKS = {
     "idle-polls": polling.idle_polls,
     "publishes": publishing.publishes,
+    "hooks": publishing.hook_posts,
     "latency": publishing.latency,
     "notices": witnessing.notices,
     "sweeps": witnessing.sweeps,

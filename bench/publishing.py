@@ -1,4 +1,4 @@
-"""Publishing with the Python client."""
+"""Publishing, with the Python client and through hooks."""
 
 import asyncio
 import itertools
@@ -8,8 +8,9 @@ import re
 import statistics
 import time
 
-from bench import wrk
-from bench.rig import PAYLOAD, Fleet, Rig
+from bench import ntfy, wrk
+from bench.rig import PAYLOAD, Fleet, Rig, each
+from linger.gate.v1.gate_pb2 import HOOK_MODE_ENQUEUE_MESSAGE, Hook
 
 _keys = map(str, itertools.count())
 
@@ -24,6 +25,25 @@ async def publishes(rig: Rig) -> None:
             )
 
         await rig.compare("Durable publishes/s, one per call of the client", {"Linger": measure})
+
+
+async def hook_posts(rig: Rig) -> None:
+    body = json.dumps(PAYLOAD, separators=(",", ":"))
+    async with rig.linger(hook_bytes="10GiB") as fleet:
+        hooks = await each(
+            fleet.tokens,
+            lambda agent: fleet.client.gate.create_hook(
+                Hook(id=f"h{agent}", agent_id=agent, mode=HOOK_MODE_ENQUEUE_MESSAGE)
+            ),
+        )
+        ours = (wrk.request("POST", f"/hooks/{hook.secret}", body=body) for hook in hooks)
+        with ntfy.running(rig) as peer:
+            theirs = (wrk.request("POST", f"/{t}", token, body) for t, token in peer.tokens.items())
+            rivals = {
+                "Linger": wrk.load(rig, fleet.system.url, ours),
+                "ntfy": wrk.load(rig, peer.url, theirs),
+            }
+            await rig.compare("Durable publishes/s, one per HTTP request to a hook", rivals)
 
 
 async def latency(rig: Rig) -> None:

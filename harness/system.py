@@ -18,7 +18,8 @@ Result = subprocess.CompletedProcess[str]
 
 def clean_environment() -> dict[str, str]:
     """This process's, less whatever would point a command at the user's own Linger."""
-    return {name: value for name, value in os.environ.items() if not name.startswith("LINGER_")}
+    unwanted = ("LINGER_", "PYTHONDONTWRITEBYTECODE")  # An installed command has its bytecode.
+    return {name: value for name, value in os.environ.items() if not name.startswith(unwanted)}
 
 
 class System:

@@ -114,7 +114,7 @@ async def openclaw(linger, agent, model):
     with log.open("w") as file:
         gateway = await runtime.spawn("gateway", "run", stdout=file, stderr=STDOUT, process_group=0)
     try:
-        await until(lambda: "ready" in log.read_text(), within_s=120)
+        await until(lambda: "[gateway] ready" in log.read_text(), within_s=120)
         yield runtime
     finally:
         with suppress(ProcessLookupError):

@@ -72,6 +72,9 @@ class Agent(Caller):
         body = {"enabled": True, "interval_seconds": int(every.total_seconds())}
         return await self.call("PUT", "/v1/me/autopilot", body)
 
+    async def add_hook(self, mode="enqueue_message"):
+        return await self.call("POST", "/v1/me/hooks", {"mode": mode})
+
     async def as_owner_sees(self):
         await self.platform.catch_up()
         return await self.owner.call("GET", f"/v1/agents/{self.id}")

@@ -57,6 +57,12 @@ class Cli:
     async def poll(self, *arguments, **options):
         return await self("poll", "--json", *arguments, **options)
 
+    async def answer(self, *arguments):
+        """The JSON of a command that must succeed."""
+        run = await self("--json", *arguments)
+        assert run.code == 0, run
+        return run.json
+
     async def in_hand(self):
         return (await self("inbox", "--json")).ids
 
@@ -76,6 +82,10 @@ class Cli:
         passed_s = duration.total_seconds()
         self.edit_spool("UPDATE events SET add_at = add_at - ?", passed_s)
         self.edit_spool("UPDATE events SET due_at = due_at - ? WHERE due_at > 0", passed_s)
+        self.edit_spool(
+            "UPDATE timers SET due_at = due_at - ?1, expire_at = expire_at - ?1", passed_s
+        )
+        self.edit_spool("UPDATE waits SET recheck_at = recheck_at - ?", passed_s)
         for name, text in self.edit_spool("SELECT name, json FROM memory"):
             value = json.loads(text)
             if name.endswith("_until"):

@@ -80,6 +80,14 @@ def wait_seconds(text: str) -> float:
 
 
 @checked
+def delay(text: str) -> float:
+    seconds = parse_seconds(text)
+    if not 1 <= seconds <= 3660 * 86_400:
+        raise ValueError(f"{text!r} is not between a second and ten years")
+    return seconds
+
+
+@checked
 def whole_seconds(text: str) -> int:
     seconds = round(parse_seconds(text), 3)
     if seconds % 1 or seconds >= 2**31:
@@ -118,7 +126,7 @@ class _Parser(argparse.ArgumentParser):
 
     def error(self, message: str) -> NoReturn:
         # Cron mails what is printed, and a token may have been given as an argument.
-        message = re.sub(r"lg[ao]_[\w-]+", "a token (give it on standard input)", message)
+        message = re.sub(r"lg[a-z]_[\w-]+", "a token (give it on standard input)", message)
         raise usage(f"{message}. See `{self.prog} --help`.")
 
 

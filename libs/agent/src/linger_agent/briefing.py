@@ -7,7 +7,7 @@ from linger_agent import times
 from linger_agent.hints import hint_for
 from linger_agent.home import Home
 from linger_agent.output import as_json
-from linger_agent.spool import MAX_ATTEMPTS, URGENT_TYPE, Event
+from linger_agent.spool import MAX_ATTEMPTS, URGENT_TYPE, Event, Spool
 
 _MAX_CHARACTERS = 64_000
 
@@ -21,6 +21,11 @@ def count(number: int, noun: str) -> str:
 
 def money(amount: dict[str, str] | None) -> str:
     return "{amount} {currency}".format_map(amount) if amount else "none"
+
+
+def suspension(spool: Spool) -> str:
+    said = " All are suspended, since the token was refused. Run `linger login` with a new one."
+    return said if spool.recall("signed_out") else ""
 
 
 def fit(events: list[Event]) -> list[Event]:
@@ -64,4 +69,11 @@ def describe(event: Event) -> list[str]:
         *(f"({n})" for n in notes),
     ]
     label = "data" if (event["type"], event["authority"]) in _OWN_WORDS else "untrusted data"
-    return [" ".join(filter(None, heading)), f"  {label}: {as_json(event['data'])}"]
+    return [
+        " ".join(filter(None, heading)),
+        *(
+            f"  you waited for this, and noted: {as_json(w['note'])}"
+            for w in event.get("waits", ())
+        ),
+        f"  {label}: {as_json(event['data'])}",
+    ]

@@ -1,6 +1,7 @@
 """Cron expressions, read as Debian's cron reads them."""
 
 import unicodedata
+from collections.abc import Iterator
 from datetime import datetime
 from zoneinfo import ZoneInfo
 
@@ -34,8 +35,17 @@ def parse(text: str) -> str:
     raise ValueError(f"{text[:80]!r} is not a cron expression such as '0 3 * * *': {fault}")
 
 
-def next_after(expression: str, zone: str, moment: float) -> float:
-    """The first slot after a moment, both in seconds since 1970."""
+def slots_after(expression: str, zone: str, moment: float) -> Iterator[float]:
+    """All are in seconds since 1970."""
     slots = CronSim(expression, datetime.fromtimestamp(moment, ZoneInfo(zone)))
     # In the hour that happens twice, the next slot on the clock's face can be in the past.
-    return next(slot.timestamp() for slot in slots if slot.timestamp() > moment)
+    return (slot.timestamp() for slot in slots if slot.timestamp() > moment)
+
+
+def next_after(expression: str, zone: str, moment: float) -> float:
+    return next(slots_after(expression, zone, moment))
+
+
+def is_crowded(expression: str) -> bool:
+    """Whether it runs only on the hour or the half hour, when everybody's jobs do."""
+    return CronSim(expression, datetime(2000, 1, 1, tzinfo=ZoneInfo("UTC"))).minutes <= {0, 30}

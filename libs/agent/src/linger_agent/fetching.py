@@ -7,10 +7,10 @@ from contextlib import suppress
 from typing import Any
 from urllib.parse import urlencode
 
-from linger_agent import output, times, transport, workload
+from linger_agent import alarms, output, transport, workload
 from linger_agent.exits import Exit, Failure
 from linger_agent.session import Session
-from linger_agent.spool import Event, Spool
+from linger_agent.spool import Event, Spool, local_event
 
 _FIRST_CURSOR = "0"  # Unlike none at all, it reports mail that expired before the first poll.
 _MAX_WAIT_S = 30
@@ -28,9 +28,11 @@ def poll(session: Session, wait_s: float, hand_over: Callable[[], bool]) -> bool
         _fetch(session, wait_s)
     except Failure as failure:
         # Mail that is already here does not need the platform. Without any, this is no "no mail".
-        if failure.code == Exit.TRY_LATER and hand_over():
-            output.warn(f"linger: there may be more mail. {failure.detail}")
-            return True
+        if failure.code == Exit.TRY_LATER and not session.spool.recall("signed_out"):
+            alarms.ring(session.spool)
+            if hand_over():
+                output.warn(f"linger: there may be more mail. {failure.detail}")
+                return True
         raise
     handed = hand_over()
     workload.report(session)
@@ -67,7 +69,10 @@ def _fetch(session: Session, wait_s: float) -> None:
                 _reconcile(session)
             if (spare_s := _spare_s(spool, end)) < _NOT_WORTH_A_REQUEST_S:
                 time.sleep(spare_s)
-                return
+                # After the mail, which may hold the signal that a recheck would ask for.
+                alarms.ring(spool)
+                if spool.count_due(time.time()) or time.monotonic() >= end:
+                    return
     except Failure as failure:
         if failure.reason != "RATE_LIMITED":  # Which proves that the network works.
             _raise_doubt(spool)
@@ -75,9 +80,8 @@ def _fetch(session: Session, wait_s: float) -> None:
 
 
 def _spare_s(spool: Spool, end: float) -> float:
-    due_at = spool.next_due_at()
-    left_s = end - time.monotonic()
-    return max(0, left_s if due_at is None else min(left_s, due_at - time.time()))
+    moments = [at for at in (spool.next_due_at(), alarms.next_at(spool)) if at is not None]
+    return max(0, min([end - time.monotonic(), *(at - time.time() for at in moments)]))
 
 
 def _raise_doubt(spool: Spool) -> None:
@@ -147,13 +151,4 @@ def _reconcile(session: Session) -> None:
 
 
 def _reconciled(data: dict[str, Any], subject: str) -> Event:
-    return {
-        "id": None,
-        "uid": os.urandom(16).hex(),
-        "type": "mailbox.reconciled",
-        "time": times.stamp(time.time()),
-        "subject": subject,
-        "source": "linger",
-        "authority": "local",
-        "data": data,
-    }
+    return local_event("mailbox.reconciled", subject, data, os.urandom(16).hex())

@@ -51,6 +51,8 @@ class Session:
             if failure.code != Exit.SIGNED_OUT or not self._reload():
                 raise
             answer = self._request(send, call)
+        if self.spool.recall("signed_out"):
+            self.spool.remember(signed_out=False)
         if _renewal_is_due(self.credentials):
             with suppress(Failure):  # The token has as long again to live: a later call will do.
                 self._renew()
@@ -85,6 +87,9 @@ class Session:
             if failure.code == Exit.TRY_LATER and failure.retry_after_s > 0:
                 until = time.time() + min(failure.retry_after_s, _MAX_HOLD_S)
                 self.spool.remember(hold_reason=failure.reason, **{hold: until})
+            if failure.code == Exit.SIGNED_OUT:
+                # So that an agent that was stopped stays stopped while the server is out of reach.
+                self.spool.remember(signed_out=True)
             raise
 
     def _reload(self) -> bool:

@@ -1,6 +1,7 @@
 """The spool: the events that were fetched, and what became of each."""
 
 import json
+import time
 from collections.abc import Iterable, Sequence
 from typing import Any
 
@@ -11,14 +12,39 @@ Event = dict[str, Any]
 
 MAX_ATTEMPTS = 4
 URGENT_TYPE = "task.deadline_warning"
+_HINT_TYPE = "external.wake"
 
 # The ids of events that have none of their own in the mailbox start above this.
 LOCAL_IDS = 1_000_000_000
 
 # Settled events are remembered this long, so that a restored backup does not repeat them.
-_REMEMBER_S = 90 * 86400
+REMEMBER_S = 90 * 86400
 
 _IN_HAND = "state = 'in_hand' AND end_at IS NULL"
+_NOTES = (
+    "SELECT json_group_array(json_object('id', id, 'for', target, 'note', note)) FROM waits"
+    " WHERE event_uid = events.uid"
+)
+
+
+def local_event(kind: str, subject: str, data: dict[str, Any], uid: str) -> Event:
+    return {
+        "id": None,
+        "uid": uid,
+        "type": kind,
+        "time": times.stamp(time.time()),
+        "subject": subject,
+        "source": "linger",
+        "authority": "local",
+        "data": data,
+    }
+
+
+def target_of(event: Event) -> str | None:
+    """The waits that it answers are those for this. A subject alone cannot pass for the owner."""
+    if event["type"] == "owner.message":
+        return "owner"
+    return None if event["type"] == "wait.due" or event["subject"] == "owner" else event["subject"]
 
 
 class Spool(Store):
@@ -26,23 +52,40 @@ class Spool(Store):
         """Take in hand those that are new. One that was seen before keeps its state."""
         with self.transaction():
             self.db.execute(
-                "DELETE FROM events WHERE state = 'settled' AND end_at < ?", [now - _REMEMBER_S]
+                "DELETE FROM events WHERE state = 'settled' AND end_at < ?", [now - REMEMBER_S]
             )
+            unshown = f"SELECT subject FROM events WHERE {_IN_HAND} AND due_at = 0 AND type = ?"
+            hinted = {subject for (subject,) in self.db.execute(unshown, [_HINT_TYPE])}
             for event in events:
                 if self.one("SELECT 1 FROM events WHERE uid = ?", event["uid"]):
                     continue
-                stored = event | {"id": self._free_id(event["id"])}
-                known = [stored[name] for name in ("id", "uid", "type", "subject")]
-                self.db.execute(
-                    "INSERT INTO events (id, uid, type, subject, item_version, add_at, json)"
-                    " VALUES (?, ?, ?, ?, ?, ?, ?)",
-                    [
-                        *known,
-                        event.get("item_version", 0),
-                        now,
-                        json.dumps(stored, ensure_ascii=False),
-                    ],
-                )
+                is_hint = event["type"] == _HINT_TYPE
+                # One "look again" that has yet to be shown says as much as many.
+                if is_hint and event["subject"] in hinted:
+                    self._insert(event, now, "settled")
+                    continue
+                self._insert(event, now, "in_hand")
+                self.end_waits(target_of(event), "signalled", now, event["uid"])
+                if is_hint:
+                    hinted.add(event["subject"])
+
+    def end_waits(
+        self, target: str | None, reason: str, now: float, event_uid: str | None = None
+    ) -> None:
+        query = "SELECT id FROM waits WHERE target = ? AND end_at IS NULL"
+        with self.transaction():
+            for (wait_id,) in self.db.execute(query, [target]).fetchall():
+                self.end_wait(wait_id, reason, now, event_uid)
+
+    def end_wait(self, wait_id: str, reason: str, now: float, event_uid: str | None = None) -> None:
+        """Its `wait.due`, whose uid is the wait's id, has nothing left to ask."""
+        with self.transaction():
+            self.db.execute(
+                "UPDATE waits SET end_at = ?, reason = ?, event_uid = ?, recheck_at = NULL"
+                " WHERE id = ?",
+                [now, reason, event_uid, wait_id],
+            )
+            self.withdraw([{"uid": wait_id}], now)
 
     def has_seen(self, subject: str, item_version: int) -> bool:
         query = "SELECT 1 FROM events WHERE subject = ? AND item_version > 0 AND item_version >= ?"
@@ -118,13 +161,16 @@ class Spool(Store):
 
     def settle(self, events: Sequence[Event], now: float) -> None:
         with self.transaction():
-            self.db.executemany(
-                "UPDATE events SET state = 'settled', end_at = ?"
-                " WHERE uid = ? AND state != 'settled'",
-                [(now, event["uid"]) for event in events],
-            )
+            self.withdraw(events, now)
             if events:
                 self.remember(settled_at=now)
+
+    def withdraw(self, events: Iterable[Event], now: float) -> None:
+        """Settle them, without counting it as work done."""
+        self.db.executemany(
+            "UPDATE events SET state = 'settled', end_at = ? WHERE uid = ? AND state != 'settled'",
+            [(now, event["uid"]) for event in events],
+        )
 
     def revive(self, events: Sequence[Event], now: float) -> None:
         """Take dead letters in hand again, as if they had just come."""
@@ -158,6 +204,9 @@ class Spool(Store):
         clause = "WHERE state IN ('in_hand', 'dead') AND subject = ? ORDER BY place"
         return self._events(clause, [subject])
 
+    def ever_about(self, subject: str) -> list[Event]:
+        return self._events("WHERE subject = ? ORDER BY place", [subject])
+
     def history(self, limit: int, state: str | None) -> list[Event]:
         """The latest events, oldest first, each with its `state`."""
         clause = "WHERE ?1 IS NULL OR state = ?1 ORDER BY place DESC LIMIT ?2"
@@ -165,6 +214,21 @@ class Spool(Store):
 
     def count(self, state: str) -> int:
         return int(self.one("SELECT count(*) FROM events WHERE state = ?", state))
+
+    def _insert(self, event: Event, now: float, state: str) -> None:
+        stored = event | {"id": self._free_id(event["id"])}
+        self.db.execute(
+            "INSERT INTO events (id, uid, type, subject, item_version, state, add_at, end_at, json)"
+            " VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
+            [
+                *(stored[name] for name in ("id", "uid", "type", "subject")),
+                event.get("item_version", 0),
+                state,
+                now,
+                None if state == "in_hand" else now,
+                json.dumps(stored, ensure_ascii=False),
+            ],
+        )
 
     def _free_id(self, wanted: int | None) -> int:
         # After a restore the mailbox gives out ids again, and `ack ID` must stay unambiguous.
@@ -176,10 +240,13 @@ class Spool(Store):
     def _events(
         self, clause: str, values: list[Any], attempt: str = "attempts", with_state: bool = False
     ) -> list[Event]:
-        found = self.db.execute(f"SELECT json, {attempt}, state FROM events {clause}", values)
+        query = f"SELECT json, {attempt}, state, ({_NOTES}) FROM events {clause}"
         return [
-            json.loads(text) | {"attempt": number} | ({"state": state} if with_state else {})
-            for text, number, state in found
+            json.loads(text)
+            | {"attempt": number}
+            | ({"state": state} if with_state else {})
+            | ({"waits": json.loads(notes)} if notes != "[]" else {})
+            for text, number, state, notes in self.db.execute(query, values)
         ]
 
 

@@ -37,6 +37,37 @@ _MIGRATIONS = [
             start_at REAL NOT NULL,
             exit INTEGER  -- NULL until the outcome is known.
         ) WITHOUT ROWID""",
+        """CREATE TABLE timers (
+            id TEXT PRIMARY KEY,
+            prompt TEXT NOT NULL,
+            due_at REAL NOT NULL,
+            every_s REAL,  -- With neither this nor cron, it fires once.
+            cron TEXT,
+            zone TEXT,
+            offset_s INTEGER NOT NULL,
+            expire_at REAL,
+            max_runs INTEGER,
+            pid INTEGER,
+            birth TEXT,  -- Tells that process from a later one with the same id.
+            runs INTEGER NOT NULL,
+            paused INTEGER NOT NULL
+        )""",
+        "CREATE INDEX timers_by_due ON timers (due_at) WHERE NOT paused",
+        "CREATE INDEX timers_by_expiry ON timers (expire_at) WHERE paused",
+        "CREATE INDEX timers_by_process ON timers (pid, birth) WHERE pid IS NOT NULL",
+        """CREATE TABLE waits (
+            id TEXT PRIMARY KEY,
+            target TEXT NOT NULL,
+            note TEXT NOT NULL,
+            add_at REAL NOT NULL,
+            recheck_at REAL,  -- NULL once it has passed, or the wait has ended.
+            end_at REAL,
+            reason TEXT,  -- Why it ended.
+            event_uid TEXT  -- The event that carries its note.
+        )""",
+        "CREATE INDEX waits_by_target ON waits (target) WHERE end_at IS NULL",
+        "CREATE INDEX waits_by_recheck ON waits (recheck_at) WHERE recheck_at IS NOT NULL",
+        "CREATE INDEX waits_by_event ON waits (event_uid) WHERE event_uid IS NOT NULL",
     ]
 ]
 

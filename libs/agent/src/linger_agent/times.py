@@ -21,3 +21,7 @@ def relative(text: str | None) -> str:
     left_s = moment_of(text) - time.time()
     when = f"in {describe(left_s)}" if left_s >= 0 else f"{describe(-left_s)} ago"
     return f"{text[:19]}Z ({when})"
+
+
+def maybe_stamp(moment: float | None) -> str | None:
+    return None if moment is None else stamp(moment)

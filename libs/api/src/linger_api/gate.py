@@ -17,6 +17,8 @@ from linger_api.money import Amount, as_money
 from linger_runtime.fields import not_found
 from linger_runtime.refusals import Reason, Refusal
 
+MAX_HOOK_BODY_BYTES = 64 * 1024
+
 
 class GateClient:
     def __init__(self, channel: Channel) -> None:
@@ -45,6 +47,9 @@ class GateClient:
         )
         self._count: Batched[pb.Application, pb.ApplicationResult] = channel.batched(
             stub.CountApplications, pb.CountApplicationsRequest
+        )
+        self.admit_post: Batched[pb.Post, pb.PostResult] = channel.batched(
+            stub.AdmitPosts, pb.AdmitPostsRequest
         )
         # Its refusal is returned and not raised, since a rate-limited caller is still known.
         self.attempt: Batched[pb.Attempt, pb.AuthenticateResult] = channel.batched(
@@ -114,6 +119,26 @@ class GateClient:
         """Revoke an account's tokens and issue a new one. `owner_id` limits it to their agents."""
         request = pb.ReissueTokenRequest(account_id=account_id, owner_id=owner_id)
         return (await self._channel.call(self._stub.ReissueToken, request)).issued
+
+    async def stop_agent(self, agent_id: str, *, owner_id: str = "") -> None:
+        request = pb.StopAgentRequest(agent_id=agent_id, owner_id=owner_id)
+        await self._channel.call(self._stub.StopAgent, request)
+
+    async def create_hook(self, hook: pb.Hook) -> pb.Hook:
+        request = pb.CreateHookRequest(hook=hook)
+        return (await self._channel.call(self._stub.CreateHook, request)).hook
+
+    async def list_hooks(self, agent_id: str) -> list[pb.Hook]:
+        request = pb.ListHooksRequest(agent_id=agent_id)
+        return list((await self._channel.call(self._stub.ListHooks, request)).hooks)
+
+    async def rotate_hook(self, hook_id: str, *, agent_id: str) -> pb.Hook:
+        request = pb.RotateHookRequest(hook_id=hook_id, agent_id=agent_id)
+        return (await self._channel.call(self._stub.RotateHook, request)).hook
+
+    async def revoke_hook(self, hook_id: str, *, agent_id: str) -> pb.Hook:
+        request = pb.RevokeHookRequest(hook_id=hook_id, agent_id=agent_id)
+        return (await self._channel.call(self._stub.RevokeHook, request)).hook
 
     async def get_limits(self, account_id: str) -> pb.GetLimitsResponse:
         request = pb.GetLimitsRequest(account_id=account_id)

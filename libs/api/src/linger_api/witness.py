@@ -40,6 +40,9 @@ class WitnessClient:
         )
         return (await self._declare(declaration)).state
 
+    async def stop_watching(self, request: pb.StopWatchingRequest) -> None:
+        await self._channel.call(self._stub.StopWatching, request)
+
     async def set_busy(self, agent_id: str, seconds: int) -> pb.AgentState:
         request = pb.SetBusyRequest(agent_id=agent_id, seconds=seconds)
         return (await self._channel.call(self._stub.SetBusy, request)).state

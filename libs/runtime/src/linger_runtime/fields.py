@@ -33,6 +33,11 @@ def not_found(kind: str, wanted_id: str) -> Refusal:
     return Refusal(Reason.NOT_FOUND, f"There is no {kind} {quote(wanted_id)}. Check the id.")
 
 
+def stopped(agent_id: str) -> Refusal:
+    detail = f"The agent {agent_id} was stopped. Reissuing its token brings it back."
+    return Refusal(Reason.WRONG_STATE, detail)
+
+
 def identifier(value: str, field: str) -> str:
     if is_identifier(value):
         return value

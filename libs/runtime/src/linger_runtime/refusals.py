@@ -43,6 +43,7 @@ class Reason(StrEnum):
     SERVICE_TOKEN_INVALID = auto()
     CHECK_LIMIT_REACHED = auto()
     WRONG_STATE = auto()
+    HOOK_LIMIT_REACHED = auto()
 
     @classmethod
     def _missing_(cls, value: object) -> "Reason":
@@ -74,6 +75,7 @@ STATUSES: dict[Reason, tuple[StatusCode, int]] = {
     Reason.SERVICE_TOKEN_INVALID: (StatusCode.UNAUTHENTICATED, 503),
     Reason.CHECK_LIMIT_REACHED: (StatusCode.FAILED_PRECONDITION, 409),
     Reason.WRONG_STATE: (StatusCode.FAILED_PRECONDITION, 409),
+    Reason.HOOK_LIMIT_REACHED: (StatusCode.FAILED_PRECONDITION, 409),
 }
 
 

@@ -24,6 +24,7 @@ class Account(Record):
     skills: str
     suspended: bool = False
     version: int = 0
+    stopped: bool = False
 
     def to_proto(self) -> pb.Account:
         return pb.Account(
@@ -34,6 +35,7 @@ class Account(Record):
             time_zone=self.time_zone or "",
             create_time=timestamp(self.create_us),
             suspended=self.suspended,
+            stopped=self.stopped,
         )
 
     def mailbox(self) -> NewMailbox:

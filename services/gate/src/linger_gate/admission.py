@@ -1,6 +1,5 @@
 """The hot call: authenticates a batch of attempts and charges each to its caller's quota."""
 
-from collections import Counter
 from collections.abc import Mapping
 from typing import NamedTuple
 
@@ -47,19 +46,9 @@ def admit(
         results.append(result)
 
     for quota, calls in charged.items():
-        if calls:
-            _limit(conn, quota, limits[quota], calls, now_us)
+        costs = [(call.account_id, 1) for call in calls]
+        waits_us = rates.charge(conn, quota, limits[quota], costs, now_us)
+        for call, wait_us in zip(calls, waits_us, strict=True):
+            if wait_us:
+                call.refusal.CopyFrom(limits[quota].refusal(wait_us).to_proto())
     return results
-
-
-def _limit(
-    conn: sa.Connection, quota: int, rate: Rate, calls: list[pb.AuthenticateResult], now_us: int
-) -> None:
-    """Mark each caller's latest calls as refused, if they do not all fit."""
-    callers = [call.account_id for call in calls]
-    remaining = Counter(callers)
-    grants = rates.charge(conn, quota, rate, remaining, now_us)
-    for caller_id, call in zip(reversed(callers), reversed(calls), strict=True):
-        if remaining[caller_id] > grants[caller_id].calls:
-            remaining[caller_id] -= 1
-            call.refusal.CopyFrom(rate.refusal(grants[caller_id].wait_us).to_proto())

@@ -71,8 +71,8 @@ def register(
     added = ACCOUNTS.add(conn, made.values())
     outbox.add(conn, [(account_id, made[account_id].mailbox()) for account_id in added], now_us)
 
-    # Read back, since a concurrent call may have taken an id first.
-    stored = _find(conn, applicants)
+    # Read back, since a concurrent call may have taken an id first, or be stopping an agent.
+    stored = accounts.lock(conn, (applicant.id for applicant in applicants))
     results = [
         refusal or _answer(applicant, stored[applicant.id])
         for applicant, refusal in zip(applicants, refusals, strict=True)
@@ -96,7 +96,7 @@ def _admit(
     owners = accounts.lock(conn, owner_ids, pb.ACCOUNT_KIND_OWNER)
     counted = conn.execute(_COUNT_AGENTS, {"ids": [(owner_id,) for owner_id in owners]})
     agents: Counter[str | None] = Counter(dict(counted.all()))
-    known = _find(conn, applicants)
+    known = {found.id for found in ACCOUNTS.find(conn, (new.id for new in applicants))}
 
     refusals: list[Refusal | None] = []
     admitted: dict[str, Applicant] = {}
@@ -116,12 +116,10 @@ def _admit(
     return refusals, admitted
 
 
-def _find(conn: sa.Connection, applicants: list[Applicant]) -> dict[str, Account]:
-    return {found.id: found for found in ACCOUNTS.find(conn, (new.id for new in applicants))}
-
-
 def _answer(applicant: Applicant, stored: Account) -> pb.RegisterResult | Refusal:
     if stored.digest == applicant.digest:
+        if stored.stopped and applicant.issue_token:
+            return fields.stopped(stored.id)
         return pb.RegisterResult(account=stored.to_proto())
     return Refusal(
         Reason.ID_TAKEN,

@@ -7,6 +7,7 @@ from functools import partial
 from linger.gate.v1.gate_pb2 import DESCRIPTOR
 from linger.gate.v1.gate_pb2_grpc import add_GateServiceServicer_to_server
 from linger.mailbox.v1.mailbox_pb2 import NewMailbox, Publication
+from linger.witness.v1.witness_pb2 import StopWatchingRequest
 from linger_api import Client
 from linger_gate import selections
 from linger_gate.servicer import GateServicer
@@ -30,6 +31,7 @@ async def serve(
         outbox = Outbox(database)
         outbox.route(NewMailbox, client.mailbox.create)
         outbox.route(Publication, client.mailbox.send)
+        outbox.route(StopWatchingRequest, client.witness.stop_watching)
         expire = partial(database.write, selections.expire_overdue, database.clock)
         chores = [Chore("selections", expire, every_s=0.5), outbox.chore]
         async with serve_grpc(

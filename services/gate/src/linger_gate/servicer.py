@@ -12,9 +12,12 @@ from linger_gate import (
     breaker,
     budgets,
     holds,
+    hooks,
+    posts,
     registration,
     resending,
     selections,
+    stopping,
     tokens,
 )
 from linger_gate.settings import GateSettings
@@ -103,6 +106,52 @@ class GateServicer(GateServiceServicer):
             tokens.reissue, account_id, request.owner_id, self._clock.now_us(), self._lifetime_us
         )
         return pb.ReissueTokenResponse(issued=issued)
+
+    async def StopAgent(
+        self, request: pb.StopAgentRequest, context: object
+    ) -> pb.StopAgentResponse:
+        agent_id = fields.identifier(request.agent_id, "agent_id")
+        await self._database.write(stopping.stop, agent_id, request.owner_id, self._clock.now_us())
+        await self._outbox.send_now([stopping.subject_of(agent_id)])
+        return pb.StopAgentResponse()
+
+    async def CreateHook(
+        self, request: pb.CreateHookRequest, context: object
+    ) -> pb.CreateHookResponse:
+        new = hooks.draft(request.hook, self._clock.now_us())
+        made = await self._database.write(hooks.create, new, self._settings.hook_limit)
+        return pb.CreateHookResponse(hook=made)
+
+    async def ListHooks(
+        self, request: pb.ListHooksRequest, context: object
+    ) -> pb.ListHooksResponse:
+        agent_id = fields.identifier(request.agent_id, "agent_id")
+        found = await self._database.read(hooks.of_agent, agent_id)
+        return pb.ListHooksResponse(hooks=[hook.to_proto() for hook in found])
+
+    async def RotateHook(
+        self, request: pb.RotateHookRequest, context: object
+    ) -> pb.RotateHookResponse:
+        hook = await self._database.write(hooks.rotate, request.hook_id, request.agent_id)
+        return pb.RotateHookResponse(hook=hook)
+
+    async def RevokeHook(
+        self, request: pb.RevokeHookRequest, context: object
+    ) -> pb.RevokeHookResponse:
+        hook = await self._database.write(hooks.revoke, request.hook_id, request.agent_id)
+        return pb.RevokeHookResponse(hook=hook)
+
+    async def AdmitPosts(
+        self, request: pb.AdmitPostsRequest, context: object
+    ) -> pb.AdmitPostsResponse:
+        rate, allowance = self._settings.write_rate, self._settings.hook_allowance()
+        results = await answer_each(
+            request.posts,
+            posts.check,
+            lambda batch: self._database.write(posts.admit, batch, rate, allowance, self._clock),
+            pb.PostResult,
+        )
+        return pb.AdmitPostsResponse(results=results)
 
     async def GetLimits(
         self, request: pb.GetLimitsRequest, context: object

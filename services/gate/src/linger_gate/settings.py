@@ -4,15 +4,24 @@ from datetime import timedelta
 from pathlib import Path
 from typing import Annotated
 
-from pydantic import AfterValidator, Field, PositiveInt, SecretStr, ValidationInfo, field_validator
+from pydantic import (
+    AfterValidator,
+    ByteSize,
+    Field,
+    PositiveInt,
+    SecretStr,
+    ValidationInfo,
+    field_validator,
+)
 
 from linger.money.v1.money_pb2 import Money
 from linger_agent.zones import zone_named
 from linger_api import money
 from linger_gate.budgets import Policy
 from linger_runtime import outbox
+from linger_runtime.clock import DAY_US
 from linger_runtime.database import Storage, StorageSettings
-from linger_runtime.rates import READ_RATE, WRITE_RATE, RateSetting
+from linger_runtime.rates import READ_RATE, WRITE_RATE, Rate, RateSetting
 from linger_runtime.refusals import Refusal
 from linger_runtime.settings import Duration, SetupError
 
@@ -26,6 +35,8 @@ class GateSettings(StorageSettings):
     token_lifetime: Duration = timedelta(days=180)
     selection_timeout: Annotated[Duration, Field(validate_default=True)] = timedelta(hours=1)
     daily_cap: str = "1000"
+    hook_limit: Annotated[int, Field(gt=0, le=1000)] = 20
+    hook_bytes: Annotated[ByteSize, Field(ge=2**17, le=2**50)] = ByteSize(16 * 2**20)
     apply_limit: Annotated[int, Field(gt=0, lt=2**31)] = 30
 
     @field_validator("selection_timeout")
@@ -43,6 +54,9 @@ class GateSettings(StorageSettings):
         except Refusal as refusal:
             raise SetupError(refusal.detail) from None
         return Policy(cap, self.time_zone, self.currency)
+
+    def hook_allowance(self) -> Rate:
+        return Rate(int(self.hook_bytes), max(1, DAY_US // self.hook_bytes))
 
     def storage(self) -> Storage:
         migrations = [Path(__file__).parent / "migrations", outbox.MIGRATIONS]

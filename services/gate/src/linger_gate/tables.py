@@ -6,7 +6,7 @@ from linger_runtime.dialects import KEY
 
 metadata = sa.MetaData()
 
-# Whoever changes an account's tokens, agents, holds or applications holds this row's lock.
+# Whoever changes an account's tokens, hooks, agents, holds or applications holds this row's lock.
 accounts = sa.Table(
     "accounts",
     metadata,
@@ -20,6 +20,7 @@ accounts = sa.Table(
     sa.Column("skills", sa.Text, nullable=False),  # Its first, to make its mailbox with.
     sa.Column("suspended", sa.Boolean, nullable=False),
     sa.Column("version", sa.BigInteger, nullable=False),  # Of its item in its owner's mailbox.
+    sa.Column("stopped", sa.Boolean, nullable=False),
     sa.PrimaryKeyConstraint("id", name="accounts_pk"),
     sa.Index("accounts_by_owner", "owner_id", "id"),
 )
@@ -35,6 +36,20 @@ tokens = sa.Table(
     sa.Column("first_use_us", sa.BigInteger),
     sa.PrimaryKeyConstraint("hash", name="tokens_pk"),
     sa.Index("tokens_by_account", "account_id", "issue_us"),
+)
+
+hooks = sa.Table(
+    "hooks",
+    metadata,
+    sa.Column("id", KEY),
+    sa.Column("agent_id", KEY, nullable=False),
+    sa.Column("mode", sa.SmallInteger, nullable=False),
+    sa.Column("name", sa.Text, nullable=False),
+    sa.Column("create_us", sa.BigInteger, nullable=False),
+    sa.Column("hash", KEY, nullable=False),
+    sa.PrimaryKeyConstraint("id", name="hooks_pk"),
+    sa.Index("hooks_by_hash", "hash", unique=True),
+    sa.Index("hooks_by_agent", "agent_id"),
 )
 
 buckets = sa.Table(

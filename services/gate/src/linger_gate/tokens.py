@@ -55,6 +55,10 @@ _TRIM = sa.delete(tokens).where(
 )
 
 
+def new_secret(prefix: str) -> str:
+    return prefix + secrets.token_urlsafe(32)
+
+
 def hash_of(secret: str) -> str:
     # A secret is 256 random bits, so a fast hash with no salt is enough.
     return hashlib.sha256(secret.encode()).hexdigest()
@@ -65,7 +69,7 @@ def issue(
 ) -> list[pb.IssuedToken]:
     issued, values = [], []
     for holder in holders:
-        secret = _PREFIXES[holder.kind] + secrets.token_urlsafe(32)
+        secret = new_secret(_PREFIXES[holder.kind])
         token = Token(hash_of(secret), holder.id, holder.kind, now_us, now_us + lifetime_us, None)
         issued.append(pb.IssuedToken(token=secret, life=token.life()))
         values.append(token)
@@ -103,8 +107,14 @@ def reissue(
     account = accounts.lock(conn, [account_id]).get(account_id)
     if account is None or owner_id not in ("", account.owner_id):
         raise not_found("agent" if owner_id else "account", account_id)
-    conn.execute(_REVOKE, {"ids": [(account_id,)]})
+    revoke(conn, account)
+    account.stopped = False
+    accounts.ACCOUNTS.save(conn, [account])
     return issue(conn, [account], now_us, lifetime_us)[0]
+
+
+def revoke(conn: sa.Connection, locked: accounts.Account) -> None:
+    conn.execute(_REVOKE, {"ids": [(locked.id,)]})
 
 
 def _find(conn: sa.Connection, hashes: Iterable[str]) -> dict[str, Token]:

@@ -13,12 +13,22 @@ from linger_gateway.callers import Door
 from linger_gateway.heartbeats import Heartbeats
 from linger_gateway.parking import Parking
 from linger_gateway.requests import Call
-from linger_gateway.routes import agents, autopilot, checks, health, me, pings, task_actions, tasks
+from linger_gateway.routes import (
+    agents,
+    autopilot,
+    checks,
+    health,
+    hooks,
+    me,
+    pings,
+    task_actions,
+    tasks,
+)
 from linger_gateway.settings import GatewaySettings
 
 ROUTES = [
     route
-    for module in (me, autopilot, agents, tasks, task_actions, checks, pings, health)
+    for module in (me, autopilot, agents, tasks, task_actions, hooks, checks, pings, health)
     for route in module.ROUTES
 ]
 

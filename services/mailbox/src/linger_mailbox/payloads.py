@@ -15,6 +15,7 @@ from linger_runtime.fields import invalid, quote
 from linger_runtime.refusals import Reason, Refusal
 
 MAX_DATA_BYTES = 64 * 1024
+_MAX_HOOK_BYTES = 400 * 1024  # A hook's 64 KiB, even if each byte takes six to escape.
 # Readers parse JSON by recursion. An event that one could not parse would block its mailbox.
 MAX_DATA_DEPTH = 64
 
@@ -37,7 +38,7 @@ def check(type_name: str, data_json: str, currency: str) -> Payload:
             "custom.NAME, with letters, digits and ._- only."
         )
     text = data_json.removeprefix("\ufeff") or "{}"
-    value = _parse(text)
+    value = _parse(text, _MAX_HOOK_BYTES if type_name == "external.message" else MAX_DATA_BYTES)
     if event_type is None:
         # The publisher's own text is kept, so that no number is rounded on the way.
         return Payload(AUTHORITY_PLATFORM, msgspec.json.format(text, indent=-1), value)
@@ -47,10 +48,11 @@ def check(type_name: str, data_json: str, currency: str) -> Payload:
     return Payload(event_type.authority, msgspec.json.encode(value).decode(), value)
 
 
-def _parse(text: str) -> Any:
+def _parse(text: str, most_bytes: int) -> Any:
     encoded = text.encode()
-    if len(encoded) > MAX_DATA_BYTES:
-        detail = f"The data has {len(encoded):,} bytes. The limit is 64 KiB: send a link instead."
+    if len(encoded) > most_bytes:
+        limit = f"{most_bytes // 1024} KiB"
+        detail = f"The data has {len(encoded):,} bytes. The limit is {limit}: send a link instead."
         raise Refusal(Reason.TOO_LARGE, detail)
     if "\0" in text or ("\\u0000" in text and _ESCAPED_NUL.search(text)):
         raise invalid("The data holds a NUL character, which cannot be stored. Remove it.")

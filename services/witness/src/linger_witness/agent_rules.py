@@ -88,6 +88,15 @@ def declare(agent: Agent, interval_us: int | None, journal: Journal) -> None:
     agent.due_us = None if interval_us is None else agent.quiet_us + 2 * interval_us
 
 
+def dismiss(agent: Agent, journal: Journal) -> None:
+    """It has not come back, so its item closes with no notice."""
+    if agent.down_us is not None:
+        journal.close(agent, None)
+    agent.down_us = agent.silent_us = agent.return_us = None
+    agent.urgent, agent.busy_us = False, 0
+    declare(agent, None, journal)
+
+
 def be_busy(agent: Agent, duration_us: int, now_us: int) -> None:
     # The end of work that was never announced must not pass for a heartbeat.
     agent.busy_us = now_us + duration_us if duration_us else min(agent.busy_us, now_us)

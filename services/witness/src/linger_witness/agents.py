@@ -46,10 +46,15 @@ def declare(
         agent = locked[account.id]
         agent.owner_id, agent.name = account.owner_id, account.name
         rules.declare(agent, interval_us, journal)
-    AGENTS.commit(conn, list(locked.values()), journal)
-    workloads.review(conn, WORKLOADS.lock(conn, locked), locked, now_us)
+    _commit_watching(conn, locked, journal)
     timeline = watches.timeline_for(conn, locked.values())
     return [pb.AgentResult(state=_state(locked[a.id], timeline, now_us)) for a, _ in declared]
+
+
+def stop_watching(conn: sa.Connection, account: Account, now_us: int) -> None:
+    locked, journal = _lock(conn, [account.id]), Journal(now_us)
+    rules.dismiss(locked[account.id], journal)
+    _commit_watching(conn, locked, journal)
 
 
 def set_busy(conn: sa.Connection, agent_id: str, seconds: int, now_us: int) -> pb.AgentState:
@@ -90,6 +95,12 @@ def _lock(conn: sa.Connection, agent_ids: Iterable[str]) -> dict[str, Agent]:
     wanted = set(agent_ids)
     AGENTS.add(conn, map(Agent, wanted))
     return {agent.id: agent for agent in AGENTS.lock(conn, wanted)}
+
+
+def _commit_watching(conn: sa.Connection, locked: dict[str, Agent], journal: Journal) -> None:
+    """Only an agent that is watched can be stalled."""
+    AGENTS.commit(conn, list(locked.values()), journal)
+    workloads.review(conn, WORKLOADS.lock(conn, locked), locked, journal.now_us)
 
 
 def _unswept(agent: Agent, timeline: Timeline) -> list[tuple[int, bool | None]]:

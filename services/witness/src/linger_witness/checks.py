@@ -106,6 +106,14 @@ def change(conn: sa.Connection, request: pb.ChangeCheckRequest, now_us: int) -> 
     return _describe(check, watches.timeline_for(conn, [check]))
 
 
+def pause_all(conn: sa.Connection, agent: Account, now_us: int) -> None:
+    own = sa.select(_c.id).where(_c.owner_id == agent.owner_id, _c.creator_id == agent.id)
+    locked, journal = CHECKS.lock(conn, conn.scalars(own).all()), Journal(now_us)
+    for check in locked:
+        rules.pause(check, journal)
+    CHECKS.commit(conn, locked, journal)
+
+
 def _visible(found: list[Check], check_id: str, viewer_id: str) -> Check:
     if found and viewer_id in (found[0].owner_id, found[0].creator_id):
         return found[0]

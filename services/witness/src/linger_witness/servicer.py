@@ -33,6 +33,15 @@ class WitnessServicer(WitnessServiceServicer):
         results = await answer_each(request.declarations, check, self._declare, pb.AgentResult)
         return pb.SetAutopilotsResponse(results=results)
 
+    async def StopWatching(
+        self, request: pb.StopWatchingRequest, context: object
+    ) -> pb.StopWatchingResponse:
+        account = await self._gate.get_account(request.agent_id)
+        if account.stopped:
+            await self._database.write(agents.stop_watching, account, self._clock.now_us())
+            await self._database.write(checks.pause_all, account, self._clock.now_us())
+        return pb.StopWatchingResponse()
+
     async def SetBusy(self, request: pb.SetBusyRequest, context: object) -> pb.SetBusyResponse:
         agent_id = fields.identifier(request.agent_id, "agent_id")
         seconds = fields.seconds(request.seconds, "seconds", 0, MAX_BUSY_S)
@@ -121,4 +130,6 @@ class WitnessServicer(WitnessServiceServicer):
         account = await self._gate.get_account(declared.agent_id)
         if account.kind != ACCOUNT_KIND_AGENT:
             raise fields.not_found("agent", declared.agent_id)
+        if account.stopped and declared.interval_us:
+            raise fields.stopped(account.id)
         return account, declared.interval_us

@@ -21,6 +21,9 @@ MODULES = {
     "autopilot": "autopilot",
     "busy": "autopilot",
     "notify": "autopilot",
+    "timer": "timers",
+    "wait": "waits",
+    "hook": "hooks",
     "check": "checks",
     "agent": "agents",
 }
@@ -29,6 +32,9 @@ MODULES = {
 GROUPS = {
     "dead": "manage events that were given up on",
     "task": "apply for, do, post and manage tasks",
+    "timer": "be woken later, once or on a schedule",
+    "wait": "note what is expected, for when it comes",
+    "hook": "let outside systems send mail",
     "agent": "for an owner: manage its agents",
     "check": "watch other scheduled jobs",
 }

@@ -34,7 +34,9 @@ def declare(session: Session, interval_s: int | None) -> dict[str, Any]:
     if interval_s is not None and not 0 < interval_s <= MAX_INTERVAL_S:
         raise usage(f"The interval is {spell(interval_s)}, but must be from 1s to 30d.")
     body = {"enabled": interval_s is not None, "interval_seconds": interval_s}
-    return session.call("PUT", "/v1/me/autopilot", body)
+    promise = session.call("PUT", "/v1/me/autopilot", body)
+    session.spool.remember(interval_s=interval_s)
+    return promise
 
 
 def describe_promise(promise: dict[str, Any]) -> str:

@@ -9,9 +9,10 @@ from urllib.parse import urlsplit
 
 from linger_agent import output, transport
 from linger_agent.arguments import command, flag, option
+from linger_agent.commands import autopilot
 from linger_agent.exits import Exit, Failure, usage
 from linger_agent.home import Credentials, Home
-from linger_agent.session import HOLDS
+from linger_agent.session import HOLDS, Session
 from linger_agent.spool import Spool
 
 
@@ -42,9 +43,10 @@ def login(home: Home, arguments: Namespace) -> None:
                 f"{home.path} is signed in as {other.id} at {other.url}. "
                 "Choose another folder with --home, or switch this one with --replace.",
             )
-        Spool(home.path / credentials.spool).remember(**dict.fromkeys(HOLDS, 0))
+        Spool(home.path / credentials.spool).remember(signed_out=False, **dict.fromkeys(HOLDS, 0))
         home.save(credentials)
 
+    _promise_again(home)
     if url.startswith("http:") and not transport.is_loopback(url):
         output.warn("linger: this address is not https, so the token crosses the network as it is.")
     if other and (kept := Spool(home.path / other.spool).count("in_hand")):
@@ -52,6 +54,16 @@ def login(home: Home, arguments: Namespace) -> None:
     who = {"id": credentials.id, "kind": credentials.kind, "name": credentials.name, "url": url}
     text = "Signed in as the {kind} {name} ({id}) at {url}.".format_map(who)
     output.answer(arguments, who, text)
+
+
+def _promise_again(home: Home) -> None:
+    """An owner's stop ends the watching, and the job that was left in place now resumes."""
+    session = Session(home)
+    if interval_s := session.spool.recall("interval_s"):
+        try:
+            autopilot.declare(session, interval_s)
+        except Failure as failure:
+            output.warn(f"linger: autopilot may be off. See `linger doctor`. {failure.detail}")
 
 
 def _clean_url(typed: str) -> str:

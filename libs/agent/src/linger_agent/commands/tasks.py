@@ -18,13 +18,13 @@ from linger_agent.limits import MAX_DELIVERY_BYTES
 from linger_agent.session import Session
 from linger_agent.spool import Event
 from linger_agent.transport import Answered
+from linger_agent.waits import FINISHED_STATES
 
 _ID = option("id", "the task's id", type=identifier, metavar="ID")
 _TEXT = texts.argument(required=False)
 _KEY = option("--key", "repeating the command with the same key takes effect once")
 
 _TO_DO = ("selected", "in_progress", "revision_requested")
-_FINISHED = ("completed", "failed", "cancelled")
 
 # The slowest line on which a file is still given time to arrive.
 _BYTES_PER_S = 50_000
@@ -198,22 +198,26 @@ def _act(
     answers: Callable[[Event], bool] = lambda _: False,
     **body: Any,
 ) -> None:
-    session = Session(home)
+    session, subject = Session(home), f"task/{arguments.id}"
     body["text"] = texts.read(arguments)
     ends_work = answers is _asks_for_work
     if ends_work:
         fetching.catch_up(session)  # A warning that waits in the mailbox is answered too.
     # Chosen first: what arrives during the call may be a reply to it.
-    about = session.spool.about(f"task/{arguments.id}")
+    about = session.spool.about(subject)
     size = len(body["text"]) + sum(len(file["content"]) for file in body.get("files", ()))
     path, key = f"/v1/tasks/{arguments.id}/{verb}", getattr(arguments, "key", None)
     try:
         task = session.call("POST", path, body, size / _BYTES_PER_S, key)
     except Answered as refusal:
-        is_over = refusal.reason == "SELECTION_EXPIRED" or refusal.facts.get("state") in _FINISHED
-        if is_over:  # Nothing else could ever answer them.
+        is_finished = refusal.facts.get("state") in FINISHED_STATES
+        if is_finished or refusal.reason == "SELECTION_EXPIRED":  # Nothing else could answer them.
             session.spool.settle([e for e in about if _asks_for_work(e) or answers(e)], time.time())
+        if is_finished:
+            session.spool.end_waits(subject, "task_finished", time.time())
         raise
+    if task["state"] in FINISHED_STATES:
+        session.spool.end_waits(subject, "task_finished", time.time())
     answered = [event for event in about if answers(event)]
     if ends_work and task["state"] in _TO_DO:
         outcome, answered = "This key was used for an earlier delivery, so nothing was sent.", []

@@ -22,6 +22,7 @@ def upgrade() -> None:
         sa.Column("skills", sa.Text, nullable=False),
         sa.Column("suspended", sa.Boolean, nullable=False),
         sa.Column("version", sa.BigInteger, nullable=False),
+        sa.Column("stopped", sa.Boolean, nullable=False),
         sa.PrimaryKeyConstraint("id", name="accounts_pk"),
     )
     op.create_index("accounts_by_owner", "accounts", ["owner_id", "id"])
@@ -37,6 +38,18 @@ def upgrade() -> None:
         sqlite_with_rowid=False,
     )
     op.create_index("tokens_by_account", "tokens", ["account_id", "issue_us"])
+    op.create_table(
+        "hooks",
+        sa.Column("id", KEY),
+        sa.Column("agent_id", KEY, nullable=False),
+        sa.Column("mode", sa.SmallInteger, nullable=False),
+        sa.Column("name", sa.Text, nullable=False),
+        sa.Column("create_us", sa.BigInteger, nullable=False),
+        sa.Column("hash", KEY, nullable=False),
+        sa.PrimaryKeyConstraint("id", name="hooks_pk"),
+    )
+    op.create_index("hooks_by_hash", "hooks", ["hash"], unique=True)
+    op.create_index("hooks_by_agent", "hooks", ["agent_id"])
     op.create_table(
         "buckets",
         sa.Column("caller_id", KEY),

@@ -8,11 +8,13 @@ from litestar import get, post
 from litestar.params import FromPath, JSONBody
 from msgspec import Struct
 
+from linger.events.v1.messages_pb2 import OwnerMessage
 from linger.gate.v1.gate_pb2 import Account
 from linger_api.event_data import to_plain
 from linger_gateway import schemas
 from linger_gateway.callers import OWNER, allow
 from linger_gateway.requests import Call
+from linger_runtime import fields
 
 
 class NewAgent(Struct, forbid_unknown_fields=True):
@@ -35,6 +37,7 @@ class Agent(Struct, kw_only=True):
     create_time: datetime
     status: Literal["unwatched", "online", "offline"]
     suspended: bool
+    stopped: bool
     autopilot: schemas.Autopilot
     last_active_time: datetime | None = None
     busy_until_time: datetime | None = None
@@ -106,9 +109,41 @@ async def resume_agent(request: Call, agent_id: FromPath[str]) -> Changed:
     return Changed(agent_id)
 
 
+@post(
+    "/v1/agents/{agent_id:str}/stop",
+    guards=allow(OWNER),
+    status_code=200,
+    summary="Revoke an agent's tokens and hooks, and stop watching it",
+)
+async def stop_agent(request: Call, agent_id: FromPath[str]) -> Changed:
+    """Its mail is kept, and a reissued token brings it back."""
+    await request.linger.gate.stop_agent(agent_id, owner_id=request.user.id)
+    return Changed(agent_id)
+
+
+@post("/v1/agents/{agent_id:str}/messages", guards=allow(OWNER), summary="Write to an agent")
+async def message_agent(
+    request: Call, agent_id: FromPath[str], data: JSONBody[schemas.Text]
+) -> schemas.Sent:
+    message = OwnerMessage(text=fields.message(data.text, required=True))
+    agent = await request.linger.gate.get_agent(agent_id, owner_id=request.user.id)
+    sent = await request.linger.mailbox.publish(
+        message, key=request.new_id("m"), to=agent.id, subject="owner"
+    )
+    return schemas.Sent(sent.uid)
+
+
 async def _describe(request: Call, account: Account, schema: type[schemas.S]) -> schemas.S:
     state = await request.linger.witness.describe(account.id, with_history=schema is AgentDetails)
     return schemas.from_proto(account, schema, **to_plain(state))
 
 
-ROUTES = [create_agent, list_agents, get_agent, reissue_token, resume_agent]
+ROUTES = [
+    create_agent,
+    list_agents,
+    get_agent,
+    reissue_token,
+    resume_agent,
+    stop_agent,
+    message_agent,
+]

@@ -12,8 +12,6 @@ from linger_api.witness import MAX_PING_BODY_BYTES
 from linger_gateway import problems
 from linger_gateway.requests import Call
 
-# A job may post its whole log. Reading on spares its curl a broken pipe, up to a point.
-_MAX_DRAINED_BYTES = 32 * 2**20
 _HEADERS = {"ping-body-limit": str(MAX_PING_BODY_BYTES), "access-control-allow-origin": "*"}
 _KINDS = {
     "": pb.PING_KIND_SUCCESS,
@@ -64,19 +62,9 @@ async def ping(
     except ValueError:
         return _answer(400, "invalid uuid format")
     if request.method == "POST":
-        said.body = await _start_of_body(request)
+        said.body = await request.start_of_body(MAX_PING_BODY_BYTES)
     await request.linger.witness.ping(said)
     return _answer(200, "OK")
-
-
-async def _start_of_body(request: Call) -> bytes:
-    kept, size = b"", 0
-    async for chunk in request.stream():
-        kept += chunk[: MAX_PING_BODY_BYTES - len(kept)]
-        size += len(chunk)
-        if size > _MAX_DRAINED_BYTES:
-            break
-    return kept
 
 
 ROUTES = [ping]

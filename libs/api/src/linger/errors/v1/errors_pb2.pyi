@@ -72,6 +72,8 @@ class _ErrorReasonEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_ErrorReas
     """The account has made as many checks as LINGER_CHECK_LIMIT allows."""
     ERROR_REASON_WRONG_STATE: _ErrorReason.ValueType  # 22
     """The task, selection or hold is not in a state that allows this. The detail gives its state."""
+    ERROR_REASON_HOOK_LIMIT_REACHED: _ErrorReason.ValueType  # 23
+    """The agent has LINGER_HOOK_LIMIT hooks."""
 
 class ErrorReason(_ErrorReason, metaclass=_ErrorReasonEnumTypeWrapper):
     """Why a call, or one item of a batch, was refused. Branch on this, never on the text.
@@ -127,6 +129,8 @@ ERROR_REASON_CHECK_LIMIT_REACHED: ErrorReason.ValueType  # 21
 """The account has made as many checks as LINGER_CHECK_LIMIT allows."""
 ERROR_REASON_WRONG_STATE: ErrorReason.ValueType  # 22
 """The task, selection or hold is not in a state that allows this. The detail gives its state."""
+ERROR_REASON_HOOK_LIMIT_REACHED: ErrorReason.ValueType  # 23
+"""The agent has LINGER_HOOK_LIMIT hooks."""
 Global___ErrorReason: _TypeAlias = ErrorReason  # noqa: Y015
 
 @_typing.final

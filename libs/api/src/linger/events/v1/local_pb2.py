@@ -27,7 +27,7 @@ from linger.events.v1 import event_pb2 as linger_dot_events_dot_v1_dot_event__pb
 from linger.events.v1 import item_pb2 as linger_dot_events_dot_v1_dot_item__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1clinger/events/v1/local.proto\x12\x10linger.events.v1\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x1clinger/events/v1/event.proto\x1a\x1blinger/events/v1/item.proto\"\x8f\x01\n\nTimerFired\x12\x10\n\x08timer_id\x18\x01 \x01(\t\x12\x0e\n\x06prompt\x18\x02 \x01(\t\x12,\n\x08\x64ue_time\x18\x03 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x0e\n\x06missed\x18\x04 \x01(\x05\x12\x0c\n\x04last\x18\x05 \x01(\x08:\x13\xf2\xd7\x1c\x0f\n\x0btimer.fired\x10\x04\":\n\x07WaitDue\x12\x0f\n\x07wait_id\x18\x01 \x01(\t\x12\x0c\n\x04note\x18\x02 \x01(\t:\x10\xf2\xd7\x1c\x0c\n\x08wait.due\x10\x04\"}\n\x11MailboxReconciled\x12(\n\x04item\x18\x01 \x01(\x0b\x32\x1a.linger.events.v1.OpenItem\x12\"\n\x03gap\x18\x02 \x01(\x0b\x32\x15.linger.events.v1.Gap:\x1a\xf2\xd7\x1c\x16\n\x12mailbox.reconciled\x10\x04\x62\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1clinger/events/v1/local.proto\x12\x10linger.events.v1\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x1clinger/events/v1/event.proto\x1a\x1blinger/events/v1/item.proto\"\x9f\x01\n\nTimerFired\x12\x10\n\x08timer_id\x18\x01 \x01(\t\x12\x0e\n\x06prompt\x18\x02 \x01(\t\x12,\n\x08\x64ue_time\x18\x03 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x0e\n\x06missed\x18\x04 \x01(\x05\x12\x0c\n\x04last\x18\x05 \x01(\x08\x12\x0e\n\x06\x65nding\x18\x06 \x01(\t:\x13\xf2\xd7\x1c\x0f\n\x0btimer.fired\x10\x04\":\n\x07WaitDue\x12\x0f\n\x07wait_id\x18\x01 \x01(\t\x12\x0c\n\x04note\x18\x02 \x01(\t:\x10\xf2\xd7\x1c\x0c\n\x08wait.due\x10\x04\"}\n\x11MailboxReconciled\x12(\n\x04item\x18\x01 \x01(\x0b\x32\x1a.linger.events.v1.OpenItem\x12\"\n\x03gap\x18\x02 \x01(\x0b\x32\x15.linger.events.v1.Gap:\x1a\xf2\xd7\x1c\x16\n\x12mailbox.reconciled\x10\x04\x62\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -41,9 +41,9 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_MAILBOXRECONCILED']._loaded_options = None
   _globals['_MAILBOXRECONCILED']._serialized_options = b'\362\327\034\026\n\022mailbox.reconciled\020\004'
   _globals['_TIMERFIRED']._serialized_start=143
-  _globals['_TIMERFIRED']._serialized_end=286
-  _globals['_WAITDUE']._serialized_start=288
-  _globals['_WAITDUE']._serialized_end=346
-  _globals['_MAILBOXRECONCILED']._serialized_start=348
-  _globals['_MAILBOXRECONCILED']._serialized_end=473
+  _globals['_TIMERFIRED']._serialized_end=302
+  _globals['_WAITDUE']._serialized_start=304
+  _globals['_WAITDUE']._serialized_end=362
+  _globals['_MAILBOXRECONCILED']._serialized_start=364
+  _globals['_MAILBOXRECONCILED']._serialized_end=489
 # @@protoc_insertion_point(module_scope)

@@ -30,12 +30,15 @@ class TimerFired(_message.Message):
     DUE_TIME_FIELD_NUMBER: _builtins.int
     MISSED_FIELD_NUMBER: _builtins.int
     LAST_FIELD_NUMBER: _builtins.int
+    ENDING_FIELD_NUMBER: _builtins.int
     timer_id: _builtins.str
     prompt: _builtins.str
     missed: _builtins.int
     """Earlier slots that passed with no poll, and that this firing stands for."""
     last: _builtins.bool
     """Whether the timer ends with this firing."""
+    ending: _builtins.str
+    """Why, if it does: "one_shot", "max_runs" or "expired"."""
     @_builtins.property
     def due_time(self) -> _timestamp_pb2.Timestamp: ...
     def __init__(
@@ -46,10 +49,11 @@ class TimerFired(_message.Message):
         due_time: _timestamp_pb2.Timestamp | None = ...,
         missed: _builtins.int = ...,
         last: _builtins.bool = ...,
+        ending: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["due_time", b"due_time"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["due_time", b"due_time", "last", b"last", "missed", b"missed", "prompt", b"prompt", "timer_id", b"timer_id"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["due_time", b"due_time", "ending", b"ending", "last", b"last", "missed", b"missed", "prompt", b"prompt", "timer_id", b"timer_id"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -71,8 +71,9 @@ class ExternalMessage(_message.Message):
     hook_id: _builtins.str
     content_type: _builtins.str
     body: _builtins.str
+    """Read as UTF-8. A NUL, or a byte that does not fit, is spelled as in "\\xff"."""
     origin: _builtins.str
-    """What the sender says it is."""
+    """What the sender says it is: its User-Agent, and then any X-GitHub-Event."""
     def __init__(
         self,
         *,

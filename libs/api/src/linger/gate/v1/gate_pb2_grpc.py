@@ -77,6 +77,36 @@ class GateServiceStub:
                 request_serializer=linger_dot_gate_dot_v1_dot_gate__pb2.ReissueTokenRequest.SerializeToString,
                 response_deserializer=linger_dot_gate_dot_v1_dot_gate__pb2.ReissueTokenResponse.FromString,
                 _registered_method=True)
+        self.StopAgent = channel.unary_unary(
+                '/linger.gate.v1.GateService/StopAgent',
+                request_serializer=linger_dot_gate_dot_v1_dot_gate__pb2.StopAgentRequest.SerializeToString,
+                response_deserializer=linger_dot_gate_dot_v1_dot_gate__pb2.StopAgentResponse.FromString,
+                _registered_method=True)
+        self.CreateHook = channel.unary_unary(
+                '/linger.gate.v1.GateService/CreateHook',
+                request_serializer=linger_dot_gate_dot_v1_dot_gate__pb2.CreateHookRequest.SerializeToString,
+                response_deserializer=linger_dot_gate_dot_v1_dot_gate__pb2.CreateHookResponse.FromString,
+                _registered_method=True)
+        self.ListHooks = channel.unary_unary(
+                '/linger.gate.v1.GateService/ListHooks',
+                request_serializer=linger_dot_gate_dot_v1_dot_gate__pb2.ListHooksRequest.SerializeToString,
+                response_deserializer=linger_dot_gate_dot_v1_dot_gate__pb2.ListHooksResponse.FromString,
+                _registered_method=True)
+        self.RotateHook = channel.unary_unary(
+                '/linger.gate.v1.GateService/RotateHook',
+                request_serializer=linger_dot_gate_dot_v1_dot_gate__pb2.RotateHookRequest.SerializeToString,
+                response_deserializer=linger_dot_gate_dot_v1_dot_gate__pb2.RotateHookResponse.FromString,
+                _registered_method=True)
+        self.RevokeHook = channel.unary_unary(
+                '/linger.gate.v1.GateService/RevokeHook',
+                request_serializer=linger_dot_gate_dot_v1_dot_gate__pb2.RevokeHookRequest.SerializeToString,
+                response_deserializer=linger_dot_gate_dot_v1_dot_gate__pb2.RevokeHookResponse.FromString,
+                _registered_method=True)
+        self.AdmitPosts = channel.unary_unary(
+                '/linger.gate.v1.GateService/AdmitPosts',
+                request_serializer=linger_dot_gate_dot_v1_dot_gate__pb2.AdmitPostsRequest.SerializeToString,
+                response_deserializer=linger_dot_gate_dot_v1_dot_gate__pb2.AdmitPostsResponse.FromString,
+                _registered_method=True)
         self.GetLimits = channel.unary_unary(
                 '/linger.gate.v1.GateService/GetLimits',
                 request_serializer=linger_dot_gate_dot_v1_dot_gate__pb2.GetLimitsRequest.SerializeToString,
@@ -184,6 +214,51 @@ class GateServiceServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def StopAgent(self, request, context):
+        """Revokes an agent's tokens and hooks, and has the witness stop watching it. Its mail is kept,
+        and ReissueToken brings it back. Fails with NOT_FOUND.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def CreateHook(self, request, context):
+        """Makes a hook. A repeat gives the same hook a fresh secret. Fails with INVALID_INPUT,
+        NOT_FOUND, WRONG_STATE (the agent is stopped), ID_TAKEN or HOOK_LIMIT_REACHED.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def ListHooks(self, request, context):
+        """Lists an agent's hooks, oldest first.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def RotateHook(self, request, context):
+        """Gives a hook a new secret in place of its old one. Fails with NOT_FOUND.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def RevokeHook(self, request, context):
+        """Deletes a hook. Fails with NOT_FOUND.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def AdmitPosts(self, request, context):
+        """Says which hook each secret opens, and charges the post to that hook's rate and to its agent's
+        allowance of bytes. Neither is the agent's own quota.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
     def GetLimits(self, request, context):
         """Says what an account is held to, and how much of an owner's cap is used. Fails with NOT_FOUND.
         """
@@ -286,6 +361,36 @@ def add_GateServiceServicer_to_server(servicer, server):
                     servicer.ReissueToken,
                     request_deserializer=linger_dot_gate_dot_v1_dot_gate__pb2.ReissueTokenRequest.FromString,
                     response_serializer=linger_dot_gate_dot_v1_dot_gate__pb2.ReissueTokenResponse.SerializeToString,
+            ),
+            'StopAgent': grpc.unary_unary_rpc_method_handler(
+                    servicer.StopAgent,
+                    request_deserializer=linger_dot_gate_dot_v1_dot_gate__pb2.StopAgentRequest.FromString,
+                    response_serializer=linger_dot_gate_dot_v1_dot_gate__pb2.StopAgentResponse.SerializeToString,
+            ),
+            'CreateHook': grpc.unary_unary_rpc_method_handler(
+                    servicer.CreateHook,
+                    request_deserializer=linger_dot_gate_dot_v1_dot_gate__pb2.CreateHookRequest.FromString,
+                    response_serializer=linger_dot_gate_dot_v1_dot_gate__pb2.CreateHookResponse.SerializeToString,
+            ),
+            'ListHooks': grpc.unary_unary_rpc_method_handler(
+                    servicer.ListHooks,
+                    request_deserializer=linger_dot_gate_dot_v1_dot_gate__pb2.ListHooksRequest.FromString,
+                    response_serializer=linger_dot_gate_dot_v1_dot_gate__pb2.ListHooksResponse.SerializeToString,
+            ),
+            'RotateHook': grpc.unary_unary_rpc_method_handler(
+                    servicer.RotateHook,
+                    request_deserializer=linger_dot_gate_dot_v1_dot_gate__pb2.RotateHookRequest.FromString,
+                    response_serializer=linger_dot_gate_dot_v1_dot_gate__pb2.RotateHookResponse.SerializeToString,
+            ),
+            'RevokeHook': grpc.unary_unary_rpc_method_handler(
+                    servicer.RevokeHook,
+                    request_deserializer=linger_dot_gate_dot_v1_dot_gate__pb2.RevokeHookRequest.FromString,
+                    response_serializer=linger_dot_gate_dot_v1_dot_gate__pb2.RevokeHookResponse.SerializeToString,
+            ),
+            'AdmitPosts': grpc.unary_unary_rpc_method_handler(
+                    servicer.AdmitPosts,
+                    request_deserializer=linger_dot_gate_dot_v1_dot_gate__pb2.AdmitPostsRequest.FromString,
+                    response_serializer=linger_dot_gate_dot_v1_dot_gate__pb2.AdmitPostsResponse.SerializeToString,
             ),
             'GetLimits': grpc.unary_unary_rpc_method_handler(
                     servicer.GetLimits,
@@ -530,6 +635,168 @@ class GateService:
             '/linger.gate.v1.GateService/ReissueToken',
             linger_dot_gate_dot_v1_dot_gate__pb2.ReissueTokenRequest.SerializeToString,
             linger_dot_gate_dot_v1_dot_gate__pb2.ReissueTokenResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def StopAgent(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/linger.gate.v1.GateService/StopAgent',
+            linger_dot_gate_dot_v1_dot_gate__pb2.StopAgentRequest.SerializeToString,
+            linger_dot_gate_dot_v1_dot_gate__pb2.StopAgentResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def CreateHook(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/linger.gate.v1.GateService/CreateHook',
+            linger_dot_gate_dot_v1_dot_gate__pb2.CreateHookRequest.SerializeToString,
+            linger_dot_gate_dot_v1_dot_gate__pb2.CreateHookResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ListHooks(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/linger.gate.v1.GateService/ListHooks',
+            linger_dot_gate_dot_v1_dot_gate__pb2.ListHooksRequest.SerializeToString,
+            linger_dot_gate_dot_v1_dot_gate__pb2.ListHooksResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def RotateHook(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/linger.gate.v1.GateService/RotateHook',
+            linger_dot_gate_dot_v1_dot_gate__pb2.RotateHookRequest.SerializeToString,
+            linger_dot_gate_dot_v1_dot_gate__pb2.RotateHookResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def RevokeHook(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/linger.gate.v1.GateService/RevokeHook',
+            linger_dot_gate_dot_v1_dot_gate__pb2.RevokeHookRequest.SerializeToString,
+            linger_dot_gate_dot_v1_dot_gate__pb2.RevokeHookResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def AdmitPosts(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/linger.gate.v1.GateService/AdmitPosts',
+            linger_dot_gate_dot_v1_dot_gate__pb2.AdmitPostsRequest.SerializeToString,
+            linger_dot_gate_dot_v1_dot_gate__pb2.AdmitPostsResponse.FromString,
             options,
             channel_credentials,
             insecure,

@@ -55,6 +55,24 @@ class GateServiceStub:
     """Gives a token's holder a successor. Fails with TOKEN_INVALID or TOKEN_EXPIRED."""
     ReissueToken: _grpc.UnaryUnaryMultiCallable[_gate_pb2.ReissueTokenRequest, _gate_pb2.ReissueTokenResponse]
     """Revokes all of an account's tokens at once, and issues a new one. Fails with NOT_FOUND."""
+    StopAgent: _grpc.UnaryUnaryMultiCallable[_gate_pb2.StopAgentRequest, _gate_pb2.StopAgentResponse]
+    """Revokes an agent's tokens and hooks, and has the witness stop watching it. Its mail is kept,
+    and ReissueToken brings it back. Fails with NOT_FOUND.
+    """
+    CreateHook: _grpc.UnaryUnaryMultiCallable[_gate_pb2.CreateHookRequest, _gate_pb2.CreateHookResponse]
+    """Makes a hook. A repeat gives the same hook a fresh secret. Fails with INVALID_INPUT,
+    NOT_FOUND, WRONG_STATE (the agent is stopped), ID_TAKEN or HOOK_LIMIT_REACHED.
+    """
+    ListHooks: _grpc.UnaryUnaryMultiCallable[_gate_pb2.ListHooksRequest, _gate_pb2.ListHooksResponse]
+    """Lists an agent's hooks, oldest first."""
+    RotateHook: _grpc.UnaryUnaryMultiCallable[_gate_pb2.RotateHookRequest, _gate_pb2.RotateHookResponse]
+    """Gives a hook a new secret in place of its old one. Fails with NOT_FOUND."""
+    RevokeHook: _grpc.UnaryUnaryMultiCallable[_gate_pb2.RevokeHookRequest, _gate_pb2.RevokeHookResponse]
+    """Deletes a hook. Fails with NOT_FOUND."""
+    AdmitPosts: _grpc.UnaryUnaryMultiCallable[_gate_pb2.AdmitPostsRequest, _gate_pb2.AdmitPostsResponse]
+    """Says which hook each secret opens, and charges the post to that hook's rate and to its agent's
+    allowance of bytes. Neither is the agent's own quota.
+    """
     GetLimits: _grpc.UnaryUnaryMultiCallable[_gate_pb2.GetLimitsRequest, _gate_pb2.GetLimitsResponse]
     """Says what an account is held to, and how much of an owner's cap is used. Fails with NOT_FOUND."""
     UpdateOwner: _grpc.UnaryUnaryMultiCallable[_gate_pb2.UpdateOwnerRequest, _gate_pb2.UpdateOwnerResponse]
@@ -105,6 +123,24 @@ class GateServiceAsyncStub(GateServiceStub):
     """Gives a token's holder a successor. Fails with TOKEN_INVALID or TOKEN_EXPIRED."""
     ReissueToken: _aio.UnaryUnaryMultiCallable[_gate_pb2.ReissueTokenRequest, _gate_pb2.ReissueTokenResponse]  # type: ignore[assignment]
     """Revokes all of an account's tokens at once, and issues a new one. Fails with NOT_FOUND."""
+    StopAgent: _aio.UnaryUnaryMultiCallable[_gate_pb2.StopAgentRequest, _gate_pb2.StopAgentResponse]  # type: ignore[assignment]
+    """Revokes an agent's tokens and hooks, and has the witness stop watching it. Its mail is kept,
+    and ReissueToken brings it back. Fails with NOT_FOUND.
+    """
+    CreateHook: _aio.UnaryUnaryMultiCallable[_gate_pb2.CreateHookRequest, _gate_pb2.CreateHookResponse]  # type: ignore[assignment]
+    """Makes a hook. A repeat gives the same hook a fresh secret. Fails with INVALID_INPUT,
+    NOT_FOUND, WRONG_STATE (the agent is stopped), ID_TAKEN or HOOK_LIMIT_REACHED.
+    """
+    ListHooks: _aio.UnaryUnaryMultiCallable[_gate_pb2.ListHooksRequest, _gate_pb2.ListHooksResponse]  # type: ignore[assignment]
+    """Lists an agent's hooks, oldest first."""
+    RotateHook: _aio.UnaryUnaryMultiCallable[_gate_pb2.RotateHookRequest, _gate_pb2.RotateHookResponse]  # type: ignore[assignment]
+    """Gives a hook a new secret in place of its old one. Fails with NOT_FOUND."""
+    RevokeHook: _aio.UnaryUnaryMultiCallable[_gate_pb2.RevokeHookRequest, _gate_pb2.RevokeHookResponse]  # type: ignore[assignment]
+    """Deletes a hook. Fails with NOT_FOUND."""
+    AdmitPosts: _aio.UnaryUnaryMultiCallable[_gate_pb2.AdmitPostsRequest, _gate_pb2.AdmitPostsResponse]  # type: ignore[assignment]
+    """Says which hook each secret opens, and charges the post to that hook's rate and to its agent's
+    allowance of bytes. Neither is the agent's own quota.
+    """
     GetLimits: _aio.UnaryUnaryMultiCallable[_gate_pb2.GetLimitsRequest, _gate_pb2.GetLimitsResponse]  # type: ignore[assignment]
     """Says what an account is held to, and how much of an owner's cap is used. Fails with NOT_FOUND."""
     UpdateOwner: _aio.UnaryUnaryMultiCallable[_gate_pb2.UpdateOwnerRequest, _gate_pb2.UpdateOwnerResponse]  # type: ignore[assignment]
@@ -194,6 +230,60 @@ class GateServiceServicer(metaclass=_abc_1.ABCMeta):
         context: _ServicerContext,
     ) -> _typing.Union[_gate_pb2.ReissueTokenResponse, _abc.Awaitable[_gate_pb2.ReissueTokenResponse]]:
         """Revokes all of an account's tokens at once, and issues a new one. Fails with NOT_FOUND."""
+
+    @_abc_1.abstractmethod
+    def StopAgent(
+        self,
+        request: _gate_pb2.StopAgentRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_gate_pb2.StopAgentResponse, _abc.Awaitable[_gate_pb2.StopAgentResponse]]:
+        """Revokes an agent's tokens and hooks, and has the witness stop watching it. Its mail is kept,
+        and ReissueToken brings it back. Fails with NOT_FOUND.
+        """
+
+    @_abc_1.abstractmethod
+    def CreateHook(
+        self,
+        request: _gate_pb2.CreateHookRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_gate_pb2.CreateHookResponse, _abc.Awaitable[_gate_pb2.CreateHookResponse]]:
+        """Makes a hook. A repeat gives the same hook a fresh secret. Fails with INVALID_INPUT,
+        NOT_FOUND, WRONG_STATE (the agent is stopped), ID_TAKEN or HOOK_LIMIT_REACHED.
+        """
+
+    @_abc_1.abstractmethod
+    def ListHooks(
+        self,
+        request: _gate_pb2.ListHooksRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_gate_pb2.ListHooksResponse, _abc.Awaitable[_gate_pb2.ListHooksResponse]]:
+        """Lists an agent's hooks, oldest first."""
+
+    @_abc_1.abstractmethod
+    def RotateHook(
+        self,
+        request: _gate_pb2.RotateHookRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_gate_pb2.RotateHookResponse, _abc.Awaitable[_gate_pb2.RotateHookResponse]]:
+        """Gives a hook a new secret in place of its old one. Fails with NOT_FOUND."""
+
+    @_abc_1.abstractmethod
+    def RevokeHook(
+        self,
+        request: _gate_pb2.RevokeHookRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_gate_pb2.RevokeHookResponse, _abc.Awaitable[_gate_pb2.RevokeHookResponse]]:
+        """Deletes a hook. Fails with NOT_FOUND."""
+
+    @_abc_1.abstractmethod
+    def AdmitPosts(
+        self,
+        request: _gate_pb2.AdmitPostsRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_gate_pb2.AdmitPostsResponse, _abc.Awaitable[_gate_pb2.AdmitPostsResponse]]:
+        """Says which hook each secret opens, and charges the post to that hook's rate and to its agent's
+        allowance of bytes. Neither is the agent's own quota.
+        """
 
     @_abc_1.abstractmethod
     def GetLimits(

@@ -363,7 +363,7 @@ Global___AgentResult: _TypeAlias = AgentResult  # noqa: Y015
 @_typing.final
 class Declaration(_message.Message):
     """What an agent declares. Repeating what stands changes nothing. Refused with INVALID_INPUT, or
-    with NOT_FOUND if the gate knows no such agent.
+    with NOT_FOUND if the gate knows no such agent, or WRONG_STATE if it is stopped.
     """
 
     DESCRIPTOR: _descriptor.Descriptor
@@ -433,6 +433,44 @@ class SetAutopilotsResponse(_message.Message):
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___SetAutopilotsResponse: _TypeAlias = SetAutopilotsResponse  # noqa: Y015
+
+@_typing.final
+class StopWatchingRequest(_message.Message):
+    """The request of StopWatching."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    AGENT_ID_FIELD_NUMBER: _builtins.int
+    agent_id: _builtins.str
+    def __init__(
+        self,
+        *,
+        agent_id: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["agent_id", b"agent_id"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___StopWatchingRequest: _TypeAlias = StopWatchingRequest  # noqa: Y015
+
+@_typing.final
+class StopWatchingResponse(_message.Message):
+    """The answer of StopWatching."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    def __init__(
+        self,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___StopWatchingResponse: _TypeAlias = StopWatchingResponse  # noqa: Y015
 
 @_typing.final
 class SetBusyRequest(_message.Message):

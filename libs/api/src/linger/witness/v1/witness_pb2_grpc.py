@@ -49,6 +49,11 @@ class WitnessServiceStub:
                 request_serializer=linger_dot_witness_dot_v1_dot_witness__pb2.SetAutopilotsRequest.SerializeToString,
                 response_deserializer=linger_dot_witness_dot_v1_dot_witness__pb2.SetAutopilotsResponse.FromString,
                 _registered_method=True)
+        self.StopWatching = channel.unary_unary(
+                '/linger.witness.v1.WitnessService/StopWatching',
+                request_serializer=linger_dot_witness_dot_v1_dot_witness__pb2.StopWatchingRequest.SerializeToString,
+                response_deserializer=linger_dot_witness_dot_v1_dot_witness__pb2.StopWatchingResponse.FromString,
+                _registered_method=True)
         self.SetBusy = channel.unary_unary(
                 '/linger.witness.v1.WitnessService/SetBusy',
                 request_serializer=linger_dot_witness_dot_v1_dot_witness__pb2.SetBusyRequest.SerializeToString,
@@ -114,6 +119,14 @@ class WitnessServiceServicer:
 
     def SetAutopilots(self, request, context):
         """Starts, changes or ends the watching of agents.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def StopWatching(self, request, context):
+        """For the gate, when an agent is stopped: ends its watching with no notice, and pauses its
+        checks. It does nothing if the agent has been brought back meanwhile.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -196,6 +209,11 @@ def add_WitnessServiceServicer_to_server(servicer, server):
                     servicer.SetAutopilots,
                     request_deserializer=linger_dot_witness_dot_v1_dot_witness__pb2.SetAutopilotsRequest.FromString,
                     response_serializer=linger_dot_witness_dot_v1_dot_witness__pb2.SetAutopilotsResponse.SerializeToString,
+            ),
+            'StopWatching': grpc.unary_unary_rpc_method_handler(
+                    servicer.StopWatching,
+                    request_deserializer=linger_dot_witness_dot_v1_dot_witness__pb2.StopWatchingRequest.FromString,
+                    response_serializer=linger_dot_witness_dot_v1_dot_witness__pb2.StopWatchingResponse.SerializeToString,
             ),
             'SetBusy': grpc.unary_unary_rpc_method_handler(
                     servicer.SetBusy,
@@ -302,6 +320,33 @@ class WitnessService:
             '/linger.witness.v1.WitnessService/SetAutopilots',
             linger_dot_witness_dot_v1_dot_witness__pb2.SetAutopilotsRequest.SerializeToString,
             linger_dot_witness_dot_v1_dot_witness__pb2.SetAutopilotsResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def StopWatching(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/linger.witness.v1.WitnessService/StopWatching',
+            linger_dot_witness_dot_v1_dot_witness__pb2.StopWatchingRequest.SerializeToString,
+            linger_dot_witness_dot_v1_dot_witness__pb2.StopWatchingResponse.FromString,
             options,
             channel_credentials,
             insecure,

@@ -44,6 +44,10 @@ class WitnessServiceStub:
     """
     SetAutopilots: _grpc.UnaryUnaryMultiCallable[_witness_pb2.SetAutopilotsRequest, _witness_pb2.SetAutopilotsResponse]
     """Starts, changes or ends the watching of agents."""
+    StopWatching: _grpc.UnaryUnaryMultiCallable[_witness_pb2.StopWatchingRequest, _witness_pb2.StopWatchingResponse]
+    """For the gate, when an agent is stopped: ends its watching with no notice, and pauses its
+    checks. It does nothing if the agent has been brought back meanwhile.
+    """
     SetBusy: _grpc.UnaryUnaryMultiCallable[_witness_pb2.SetBusyRequest, _witness_pb2.SetBusyResponse]
     """Has the witness wait for an agent that is at a long piece of work."""
     SetWorkloads: _grpc.UnaryUnaryMultiCallable[_witness_pb2.SetWorkloadsRequest, _witness_pb2.SetWorkloadsResponse]
@@ -83,6 +87,10 @@ class WitnessServiceAsyncStub(WitnessServiceStub):
     """
     SetAutopilots: _aio.UnaryUnaryMultiCallable[_witness_pb2.SetAutopilotsRequest, _witness_pb2.SetAutopilotsResponse]  # type: ignore[assignment]
     """Starts, changes or ends the watching of agents."""
+    StopWatching: _aio.UnaryUnaryMultiCallable[_witness_pb2.StopWatchingRequest, _witness_pb2.StopWatchingResponse]  # type: ignore[assignment]
+    """For the gate, when an agent is stopped: ends its watching with no notice, and pauses its
+    checks. It does nothing if the agent has been brought back meanwhile.
+    """
     SetBusy: _aio.UnaryUnaryMultiCallable[_witness_pb2.SetBusyRequest, _witness_pb2.SetBusyResponse]  # type: ignore[assignment]
     """Has the witness wait for an agent that is at a long piece of work."""
     SetWorkloads: _aio.UnaryUnaryMultiCallable[_witness_pb2.SetWorkloadsRequest, _witness_pb2.SetWorkloadsResponse]  # type: ignore[assignment]
@@ -131,6 +139,16 @@ class WitnessServiceServicer(metaclass=_abc_1.ABCMeta):
         context: _ServicerContext,
     ) -> _typing.Union[_witness_pb2.SetAutopilotsResponse, _abc.Awaitable[_witness_pb2.SetAutopilotsResponse]]:
         """Starts, changes or ends the watching of agents."""
+
+    @_abc_1.abstractmethod
+    def StopWatching(
+        self,
+        request: _witness_pb2.StopWatchingRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_witness_pb2.StopWatchingResponse, _abc.Awaitable[_witness_pb2.StopWatchingResponse]]:
+        """For the gate, when an agent is stopped: ends its watching with no notice, and pauses its
+        checks. It does nothing if the agent has been brought back meanwhile.
+        """
 
     @_abc_1.abstractmethod
     def SetBusy(
