@@ -4,7 +4,7 @@ DEV := .venv-dev/bin
 BASELINE := protos/baseline.binpb
 NTFY := $(or $(shell command -v ntfy),.tools/ntfy/bin/ntfy)
 
-.PHONY: demo install test lint format proto proto-baseline test-install test-runtimes bench pins
+.PHONY: demo install test lint format proto proto-baseline test-browser test-install test-runtimes bench pins
 
 demo: install  ## Play a good night and a bad one, on SQLite.
 	@$(RUN)/python -m demo
@@ -12,7 +12,10 @@ demo: install  ## Play a good night and a bad one, on SQLite.
 install: .venv/installed  ## Put `linger` and `linger-server` in .venv/bin.
 
 test: .venv-dev/installed  ## Run the tests on SQLite and PostgreSQL.
-	$(DEV)/pytest -n 4 -m "not install and not runtimes"
+	$(DEV)/pytest -n 4 -m "not install and not runtimes and not browser"
+
+test-browser: .venv-dev/installed  ## Drive the console in Chromium.
+	$(DEV)/pytest -n 2 -m browser tests/console
 
 test-install: .venv-dev/installed  ## Install both distributions elsewhere and run the main job.
 	$(DEV)/pytest -m install tests/install

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import uvloop
 
-from bench import command, polling, publishing, trading, witnessing
+from bench import command, console, polling, publishing, trading, witnessing
 from bench.rig import Rig
 from harness import postgres
 
@@ -23,6 +23,7 @@ BENCHMARKS = {
     "pings": witnessing.pings,
     "holds": trading.holds,
     "tasks": trading.tasks,
+    "console": console.agents_page,
     "command": command.idle_poll,
 }
 

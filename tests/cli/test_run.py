@@ -1,8 +1,10 @@
 import asyncio
 import json
+import os
 import signal
 from functools import partial
 
+import psutil
 import pytest
 
 from tests.support.cli import SILENT
@@ -123,7 +125,7 @@ async def test_a_long_turn_brings_no_second_model_no_dead_letter_and_no_notice(
     platform, agent, linger, handler
 ):
     async def has_beaten_since(start_us):
-        state = await platform.client.witness.describe(agent.id)
+        state = (await platform.client.witness.describe(agent.id)).state
         return state.last_active_time.ToMicroseconds() > start_us
 
     await agent.declare_autopilot(every=seconds(2))
@@ -257,3 +259,59 @@ async def test_a_gate_exits_0_and_no_text_decides_for_it(platform, agent, linger
     assert [await gate(), await gate()] == [True, False]
     await platform.stop("gateway")
     assert await gate() is False
+
+
+async def test_the_watchdog_also_ends_what_timeout_has_started(agent, linger, handler):
+    await send(agent)
+    script = "timeout 100 sh -c 'echo $$ > \"$LINGER_HOME/pid\"; exec sleep 100'"
+
+    assert (await handler.run(script, "--timeout", "1s")).code == 124
+
+    assert is_gone(int((linger.home / "pid").read_text()))
+
+
+async def test_a_run_whose_keeper_was_killed_too_is_cleared_up_by_the_next(agent, linger, handler):
+    await send(agent)
+    pid_file, script = linger.home / "pid", 'echo $$ > "$LINGER_HOME/pid"; exec sleep 100'
+    run = await linger.spawn("run", "--", *handler.command(script), stdout=None, stderr=None)
+    pid = int(await until(lambda: pid_file.exists() and pid_file.read_text()))
+    [keeper] = [child for child in psutil.Process(run.pid).children() if child.pid != pid]
+    keeper.kill()
+    run.kill()
+    await run.wait()
+
+    assert ((await handler.run()).code, is_gone(pid)) == (0, True)
+
+
+async def test_a_model_that_only_notes_a_wait_is_not_taken_to_be_broken(agent, linger, handler):
+    for _ in range(3):
+        await send(agent)
+        await handler.run("linger wait add --for external/ci --note x", "--manual-ack")
+
+    assert handler.calls == [[1], [2], [3]]
+
+
+async def test_an_owners_message_does_not_wait_for_a_rest_to_end(owner, agent, handler):
+    for _ in range(3):
+        await send(agent)
+        await handler.run("false")
+    assert (await handler.linger("doctor")).out.count("handler fails") == 1
+
+    await owner.call("POST", f"/v1/agents/{agent.id}/messages", {"text": "Try now."})
+    for _ in range(2):
+        await handler.run("false")
+
+    assert handler.calls == [[1], [2], [4]]
+
+
+async def test_once_does_not_repeat_what_timed_out_or_is_still_running(linger):
+    assert (await linger("once", "a", "--", "sh", "-c", "exit 124")).code == 6
+    assert (await linger("once", "a", "--", "true")).code == 5
+    first = await linger.spawn("once", "b", "--", "cat", stdout=None, stderr=None)
+    await until(lambda: linger.edit_spool("SELECT 1 FROM once WHERE key = 'b' AND pid"))
+    stdin = os.dup(first.stdin.get_extra_info("pipe").fileno())
+    first.kill()
+    await first.wait()
+
+    assert (await linger("once", "b", "--again", "--", "true")).code == 75
+    os.close(stdin)

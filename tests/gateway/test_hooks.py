@@ -83,9 +83,12 @@ async def test_a_flood_spends_only_its_own_hooks_quota(agent):
     assert third["reason"] == "HOOK_LIMIT_REACHED"
 
 
-@pytest.mark.settings(hook_bytes="128KiB")
+@pytest.mark.settings(hook_bytes="512KiB")
 async def test_an_agents_hooks_share_an_allowance_of_bytes(platform, agent):
-    hooks, body = [await agent.add_hook() for _ in range(4)], b"x" * 50_000
+    hooks, body = (
+        [await agent.add_hook() for _ in range(4)],
+        b"\x01" * 35_000,
+    )  # Six bytes each, as kept.
 
     answers = await asyncio.gather(*(post(agent, hook, body) for hook in hooks))
 

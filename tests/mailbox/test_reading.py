@@ -153,3 +153,18 @@ async def test_a_clean_up_that_dies_halfway_leaves_the_count_exact(platform, mai
     assert ids(halfway) == list(range(halfway.gap.missed + 1, 7))
     assert (finished.gap, ids(finished)) == (expired(4), [5, 6])
     assert platform.count("mailbox", "deliveries") == platform.count("mailbox", "events") == 2
+
+
+async def test_mail_can_be_paged_newest_first(platform):
+    mailbox_id = await platform.client.mailbox.create_for_service("centre")
+    for _ in range(5):
+        await platform.publish(mailbox_id)
+    mailbox = platform.client.mailbox
+
+    *pages, forwards = await asyncio.gather(
+        *(mailbox.latest(mailbox_id, before_id, 3) for before_id in (0, 3, 1)),
+        mailbox.read(mailbox_id),
+    )
+
+    seen = [([event.id for event in page.events], page.has_more) for page in pages]
+    assert (seen, len(forwards.events)) == ([([5, 4, 3], True), ([2, 1], False), ([], False)], 5)

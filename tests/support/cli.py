@@ -38,7 +38,10 @@ SILENT = Run(0, "", "")
 class Cli:
     def __init__(self, home):
         self.home = home
-        self.environment = clean_environment() | {"LINGER_HOME": str(home)}
+        self.environment = clean_environment() | {
+            "LINGER_HOME": str(home),
+            "HOME": str(home.parent),
+        }
 
     async def spawn(self, *arguments, env=None, under=(), **options):
         return await asyncio.create_subprocess_exec(

@@ -69,7 +69,7 @@ async def test_polls_work_while_the_witness_is_down_and_count_afterwards(platfor
     await platform.start("witness")
 
     async def is_known():
-        return (await platform.client.witness.describe(agent.id)).HasField("last_active_time")
+        return (await platform.client.witness.describe(agent.id)).state.HasField("last_active_time")
 
     await until(is_known)
 

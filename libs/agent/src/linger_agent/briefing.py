@@ -60,6 +60,11 @@ def describe(event: Event) -> list[str]:
     notes = [event["state"].replace("_", " ")] if "state" in event else []
     if event["attempt"] > 1:
         notes.append(f"attempt {event['attempt']} of {MAX_ATTEMPTS}")
+    if event["authority"] == "external":
+        notes.append("untrusted subject")
+    data = as_json(event["data"])
+    if len(data) > _MAX_CHARACTERS:
+        data = f"{data[:_MAX_CHARACTERS]}... (cut short: --json gives all of it)"
     when = event["time"][:19] + "Z"
     heading = [
         f"[{event['id']}]",
@@ -75,5 +80,5 @@ def describe(event: Event) -> list[str]:
             f"  you waited for this, and noted: {as_json(w['note'])}"
             for w in event.get("waits", ())
         ),
-        f"  {label}: {as_json(event['data'])}",
+        f"  {label}: {data}",
     ]

@@ -1,15 +1,15 @@
-"""One call of a handler: in a process group of its own, under a watchdog, never outliving us."""
+"""One call of a handler: in a session of its own, under a watchdog, never outliving us."""
 
 import os
 import signal
 import subprocess
 import tempfile
 import threading
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Callable
+from contextlib import ExitStack, suppress
 from typing import IO, NamedTuple
 
-from linger_agent import output
+from linger_agent import keeping, output, processes
 from linger_agent.durations import describe
 
 EX_DATAERR = 65
@@ -17,8 +17,6 @@ EX_DATAERR = 65
 _STOP_GRACE_S = 5
 _TAIL_BYTES = 2000
 _MAX_OUTPUT_BYTES = 16 * 2**20
-# It leads the group and holds the run's lock. Its input ends when we do, even by `kill -9`.
-_KEEPER = ["/bin/sh", "-c", "trap '' TERM INT HUP; read _; kill -s KILL 0"]
 
 
 class Fault(NamedTuple):
@@ -50,24 +48,18 @@ class Handler(NamedTuple):
 
     def _supervise(self, stdin: IO[bytes], stdout: IO[bytes] | None) -> Fault | None:
         tail = bytearray()
-        with _process_group(self.lock_fd) as group:
+        streams = {"stdin": stdin, "stdout": stdout, "stderr": subprocess.PIPE}
+        with ExitStack() as stack:
             try:
-                process = subprocess.Popen(
-                    self.command,
-                    stdin=stdin,
-                    stdout=stdout,
-                    stderr=subprocess.PIPE,
-                    env=self.environment,
-                    process_group=group,
-                    pass_fds=[self.lock_fd],
+                process = stack.enter_context(
+                    keeping.kept(self.command, self.lock_fd, env=self.environment, **streams)
                 )
             except OSError as error:
                 return Fault("not_started", f"Cannot start {self.command[0]}: {error.strerror}.")
             copier = threading.Thread(target=_copy, args=(process.stderr, tail), daemon=True)
             copier.start()
-            code = _wait(process, group, self.timeout_s)
-        process.wait()
-        copier.join(1)  # A process that left the group may keep the pipe open.
+            code = _wait(process, self.timeout_s)
+        copier.join(1)  # A process that left the session may keep the pipe open.
         return self._judge(code, tail.decode(errors="replace").replace("\0", "").strip())
 
     def _judge(self, code: int | None, said: str) -> Fault | None:
@@ -82,33 +74,16 @@ class Handler(NamedTuple):
         return Fault(kind, f"{how} {said}".strip())
 
 
-@contextmanager
-def _process_group(lock_fd: int) -> Iterator[int]:
-    """All in it are killed as the block ends. Its id cannot be reused before then."""
-    with subprocess.Popen(
-        _KEEPER, stdin=subprocess.PIPE, process_group=0, pass_fds=[lock_fd]
-    ) as keeper:
-        try:
-            yield keeper.pid
-        finally:
-            _signal(keeper.pid, signal.SIGKILL)
-
-
-def _wait(process: subprocess.Popen[bytes], group: int, timeout_s: float) -> int | None:
+def _wait(process: subprocess.Popen[bytes], timeout_s: float) -> int | None:
     try:
         with suppress(subprocess.TimeoutExpired):
             return process.wait(timeout_s)
         return None
     finally:
         if process.returncode is None:
-            _signal(group, signal.SIGTERM)
+            processes.signal_session(process.pid, signal.SIGTERM)
             with suppress(subprocess.TimeoutExpired):
                 process.wait(_STOP_GRACE_S)
-
-
-def _signal(group: int, number: int) -> None:
-    with suppress(ProcessLookupError, PermissionError):  # A handler may have ended its own group.
-        os.killpg(group, number)
 
 
 def _copy(pipe: IO[bytes], tail: bytearray) -> None:

@@ -20,7 +20,8 @@ HINTS = {
     "task.applied": Hint("Select an applicant.", "task select {task} {agent}"),
     "task.selected": Hint(
         "Accept before the deadline, read the brief with `task show`, and start. "
-        "`task deliver` or `task fail` settles this event: ack it only if the task is gone.",
+        "`task deliver` or `task fail` settles this event: ack it only if the task is gone, "
+        "or if you have added a wait that will bring you back to it.",
         "task accept {task}",
     ),
     "task.message": Hint("Answer it.", "task message {task} TEXT{to}"),

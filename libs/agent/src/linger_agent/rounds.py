@@ -13,8 +13,8 @@ from linger_agent.exits import Exit, Failure
 from linger_agent.handlers import Fault, Handler
 from linger_agent.home import program
 from linger_agent.session import Session
-from linger_agent.spool import URGENT_TYPE, Event
-from linger_agent.triage import Triage
+from linger_agent.spool import Event
+from linger_agent.triage import PRESSING_TYPES, Triage
 
 
 class Dispatcher:
@@ -51,11 +51,12 @@ class Dispatcher:
         with ExitStack() as stack:
             # Under the lock that `poll` takes, and claimed by stopping their clock.
             with self._session.home.lock("hand-over"):
+                self._triage.end_rest_if_urgent()
                 waiting = [] if self._triage.pause_left_s() else spool.due(time.time(), 1000)
                 if waiting or arguments.always:
                     spool.change(waiting, "due_at = ?", time.time())
                     stack.enter_context(vigil.kept(self._session, f"run/{arguments.name}"))
-            waiting.sort(key=lambda event: event["type"] != URGENT_TYPE)
+            waiting.sort(key=lambda event: event["type"] not in PRESSING_TYPES)
             while group := self._triage.next_group(waiting, arguments.limit):
                 kind = self._handle(group)
                 if kind == "not_started":
@@ -81,6 +82,7 @@ class Dispatcher:
     def _handle(self, group: list[Event]) -> str | None:
         """Returns the kind of fault."""
         self._triage.begin(group)
+        progress = self._session.spool.recall("progress_at")
         try:
             fault = self._call(group)
         except KeyboardInterrupt:
@@ -89,9 +91,13 @@ class Dispatcher:
         self._fault = fault or self._fault
         if fault is None and not self._arguments.manual_ack:
             self._session.spool.settle(group, time.time())
-        elif fault is None and self._triage.unsettled(group) == group:
+        elif (
+            fault is None
+            and self._triage.unsettled(group) == group
+            and self._session.spool.recall("progress_at") == progress
+        ):
             # Some runtimes exit 0 after a failure, and this is all that shows of it.
-            fault = Fault("unsettled", "The handler exited 0, and settled nothing.")
+            fault = Fault("unsettled", "The handler exited 0, and did nothing.")
         if fault is None:
             self._triage.succeeded(group)
         else:
@@ -99,6 +105,7 @@ class Dispatcher:
         return fault.kind if fault else None
 
     def _call(self, group: list[Event]) -> Fault | None:
+        spool = self._session.spool
         faults: list[Fault] = []
         for handler in self._handlers:
             left = self._triage.unsettled(group)
@@ -106,7 +113,9 @@ class Dispatcher:
                 break
             given = {"prompt": self._prompt} if self._arguments.brief else {}
             self._arguments.round.woke(left)
-            fault = handler.call(f"{output.as_json(given | {'events': left})}\n".encode())
+            # Read again, since an earlier call may have cancelled a wait.
+            fresh = [(spool.find(e["uid"]) or e) | {"attempt": e["attempt"]} for e in left]
+            fault = handler.call(f"{output.as_json(given | {'events': fresh})}\n".encode())
             if fault is None or fault.kind == "rejected":
                 return fault
             faults.append(fault)

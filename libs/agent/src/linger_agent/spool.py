@@ -165,6 +165,10 @@ class Spool(Store):
             if events:
                 self.remember(settled_at=now)
 
+    def note_progress(self) -> None:
+        """Work that settles nothing, such as accepting a task, still shows that the model runs."""
+        self.remember(progress_at=time.time())
+
     def withdraw(self, events: Iterable[Event], now: float) -> None:
         """Settle them, without counting it as work done."""
         self.db.executemany(

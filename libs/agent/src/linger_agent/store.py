@@ -35,7 +35,9 @@ _MIGRATIONS = [
         """CREATE TABLE once (
             key TEXT PRIMARY KEY,
             start_at REAL NOT NULL,
-            exit INTEGER  -- NULL until the outcome is known.
+            exit INTEGER,  -- NULL until the outcome is known.
+            pid INTEGER,
+            birth TEXT  -- Tells that process from a later one with the same id.
         ) WITHOUT ROWID""",
         """CREATE TABLE timers (
             id TEXT PRIMARY KEY,

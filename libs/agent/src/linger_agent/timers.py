@@ -22,10 +22,6 @@ class Timer(NamedTuple):
     runs: int = 0
     paused: bool = False
 
-    @property
-    def subject(self) -> str:
-        return f"timer/{self.id}"
-
     def advance(self, moment: float) -> tuple[int, float]:
         """How many slots after the one that is due have come by then, and the next after them."""
         if self.every_s:
@@ -60,11 +56,11 @@ def resume(spool: Spool, timer: Timer, now: float) -> Timer:
     return resumed
 
 
-def cancel(spool: Spool, timer: Timer, now: float) -> None:
-    """Its firings that are not settled go with it."""
-    firings = [event for event in spool.about(timer.subject) if event["type"] == "timer.fired"]
+def cancel(spool: Spool, timer_id: str, now: float) -> bool:
+    """Its firings that are not settled go too. Returns whether there was anything to cancel."""
+    firings = [e for e in spool.about(f"timer/{timer_id}") if e["type"] == "timer.fired"]
     spool.withdraw(firings, now)
-    _end(spool, timer, "timer_cancelled", now)
+    return _end(spool, timer_id, "timer_cancelled", now) or bool(firings)
 
 
 def clear_up(spool: Spool, now: float) -> None:
@@ -75,7 +71,7 @@ def clear_up(spool: Spool, now: float) -> None:
         if processes.birth_of(pid) != birth:
             over += select(spool, "pid = ? AND birth = ?", pid, birth)
     for timer in over:
-        _end(spool, timer, "timer_ended", now)
+        _end(spool, timer.id, "timer_ended", now)
 
 
 def fire_due(spool: Spool, now: float) -> None:
@@ -92,7 +88,9 @@ def fire_due(spool: Spool, now: float) -> None:
             "last": bool(ending),
             "ending": ending,
         }
-        firings.append(local_event("timer.fired", timer.subject, data, f"{timer.id}.{timer.runs}"))
+        firings.append(
+            local_event("timer.fired", f"timer/{timer.id}", data, f"{timer.id}.{timer.runs}")
+        )
         if ending:
             spool.db.execute("DELETE FROM timers WHERE id = ?", [timer.id])
         else:
@@ -109,6 +107,6 @@ def _ending(timer: Timer, next_at: float) -> str:
     return "expired" if next_at > (timer.expire_at or math.inf) else ""
 
 
-def _end(spool: Spool, timer: Timer, reason: str, now: float) -> None:
-    spool.db.execute("DELETE FROM timers WHERE id = ?", [timer.id])
-    spool.end_waits(timer.subject, reason, now)
+def _end(spool: Spool, timer_id: str, reason: str, now: float) -> bool:
+    spool.end_waits(f"timer/{timer_id}", reason, now)
+    return bool(spool.db.execute("DELETE FROM timers WHERE id = ?", [timer_id]).rowcount)

@@ -10,7 +10,9 @@ from typing import Any
 
 from linger_agent import workload
 from linger_agent.handlers import Fault
-from linger_agent.spool import MAX_ATTEMPTS, Event, Spool
+from linger_agent.spool import MAX_ATTEMPTS, URGENT_TYPE, Event, Spool
+
+PRESSING_TYPES = (URGENT_TYPE, "owner.message")
 
 _MAX_PAUSE_S = 4 * 3600
 _STATES = (
@@ -34,6 +36,12 @@ class Triage:
     def pause_left_s(self) -> float:
         left_s: float = self._handler.get("resume_at", 0) - time.time()
         return left_s if 0 < left_s <= _MAX_PAUSE_S else 0
+
+    def end_rest_if_urgent(self) -> None:
+        """New mail that cannot wait is worth one trial call."""
+        fresh = "SELECT 1 FROM events WHERE state = 'in_hand' AND due_at = 0 AND type IN (?, ?)"
+        if self.pause_left_s() and self._spool.one(fresh, *PRESSING_TYPES):
+            self._save(**self._handler | {"resume_at": 0})
 
     def unsettled(self, events: list[Event]) -> list[Event]:
         in_hand = {uid for uid, *_ in self._spool.db.execute(_STATES).fetchall()}

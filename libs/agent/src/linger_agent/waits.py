@@ -34,6 +34,7 @@ def add(spool: Spool, wait: Wait) -> tuple[Wait, list[Event]]:
     with spool.transaction():
         spool.db.execute("DELETE FROM waits WHERE end_at < ?", [now - REMEMBER_S])
         spool.db.execute(f"INSERT INTO waits VALUES ({', '.join('?' * len(wait))})", wait)
+        spool.note_progress()
         matching = [event for event in spool.in_hand() if target_of(event) == wait.target]
         if unshown := [event for event in matching if not event["attempt"]]:
             spool.end_wait(wait.id, "signalled", now, unshown[0]["uid"])

@@ -11,7 +11,8 @@ from google.protobuf.message import Message
 from grpc_health.v1 import health_pb2, health_pb2_grpc
 
 from linger_runtime.batcher import Batcher
-from linger_runtime.refusals import Refusal
+from linger_runtime.refusals import Reason, Refusal
+from linger_runtime.settings import NOWHERE
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -47,6 +48,7 @@ class Channel:
     ) -> None:
         self.grpc = grpc.aio.insecure_channel(address, _OPTIONS)
         self._peer = f"the {service} at {address}"
+        self._absence = f"This platform runs no {service}." if address == NOWHERE else ""
         self._metadata = grpc.aio.Metadata(("authorization", f"Bearer {token}"))
         self._timeout_s = timeout_s
         self._retry_for_s = min(retry_for_s, timeout_s)
@@ -54,6 +56,8 @@ class Channel:
     async def call(
         self, rpc: "grpc.aio.UnaryUnaryMultiCallable[Request, Response]", request: Request
     ) -> Response:
+        if self._absence:
+            raise Refusal(Reason.NOT_FOUND, self._absence)
         clock = asyncio.get_running_loop().time
         start = clock()
         pause_s = 0.02

@@ -120,6 +120,17 @@ class GateClient:
         request = pb.ReissueTokenRequest(account_id=account_id, owner_id=owner_id)
         return (await self._channel.call(self._stub.ReissueToken, request)).issued
 
+    async def login_url(self, owner_id: str) -> str:
+        """A new link that signs the owner in to the console, once."""
+        request = pb.IssueLinkRequest(owner_id=owner_id)
+        return (await self._channel.call(self._stub.IssueLink, request)).url
+
+    async def open_session(self, proof: pb.OpenSessionRequest) -> pb.IssuedToken:
+        return (await self._channel.call(self._stub.OpenSession, proof)).session
+
+    async def close_session(self, secret: str) -> None:
+        await self._channel.call(self._stub.CloseSession, pb.CloseSessionRequest(secret=secret))
+
     async def stop_agent(self, agent_id: str, *, owner_id: str = "") -> None:
         request = pb.StopAgentRequest(agent_id=agent_id, owner_id=owner_id)
         await self._channel.call(self._stub.StopAgent, request)

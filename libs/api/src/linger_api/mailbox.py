@@ -79,6 +79,12 @@ class MailboxClient:
         """The events after `cursor`. It does not wait for any."""
         return self._read(pb.MailboxRead(mailbox_id=mailbox_id, cursor=cursor, limit=limit))
 
+    def latest(
+        self, mailbox_id: str, before_id: int = 0, limit: int = 0
+    ) -> Awaitable[pb.ReadResult]:
+        """Newest first, for showing to a person."""
+        return self._read(pb.MailboxRead(mailbox_id=mailbox_id, before_id=before_id, limit=limit))
+
     def cruise(self, mailbox_id: str) -> Awaitable[pb.CruiseResult]:
         """The open items, with a cursor from which reading misses nothing."""
         return self._cruise(mailbox_id)

@@ -5,7 +5,7 @@ import unicodedata
 from decimal import Decimal
 
 from linger.money.v1.money_pb2 import Money
-from linger_runtime.fields import invalid, quote
+from linger_runtime.fields import faulty, quote
 
 Amount = Money | Decimal | int | str
 
@@ -33,14 +33,14 @@ def to_minor(money: Money, currency: str, field: str) -> int:
     amount = unicodedata.normalize("NFKC", money.amount[:100]).strip()
     match = _AMOUNT.fullmatch(amount)
     if match is None:
-        raise invalid(f"{field} is {quote(money.amount)}, {_fault_of(amount)}.")
+        raise faulty(field, f"is {quote(money.amount)}, {_fault_of(amount)}.")
     whole, fraction, suffix = match.groups("")
     for given in (money.currency.strip(), suffix):
         if given.upper() not in ("", currency):
-            raise invalid(f"{field} is in {quote(given)}, but this platform uses {currency}.")
+            raise faulty(field, f"is in {quote(given)}, but this platform uses {currency}.")
     decimals = _DECIMALS.get(currency, 2)
     if len(fraction) > decimals:
-        raise invalid(f"{field} is {quote(amount)}, but {currency} has {decimals} decimal places.")
+        raise faulty(field, f"is {quote(amount)}, but {currency} has {decimals} decimal places.")
     return int(whole + fraction.ljust(decimals, "0"))
 
 

@@ -5,6 +5,7 @@ import unicodedata
 from collections.abc import Collection
 
 from linger_runtime import fields
+from linger_runtime.refusals import Reason
 
 MAX_SKILLS = 100
 MAX_SKILL_LENGTH = 64
@@ -20,7 +21,8 @@ def fold(skills: Collection[str], field: str = "skills") -> list[str]:
     folded = unicodedata.normalize("NFKC", unicodedata.normalize("NFKC", typed).casefold())
     visible = "".join(c for c in folded if unicodedata.category(c) != "Cf")
     tags = {" ".join(tag.split()) for tag in _SEPARATOR.split(visible)} - {""}
-    return [
-        fields.line(tag, f"A tag in {field}", MAX_SKILL_LENGTH)
-        for tag in fields.bounded(sorted(tags), field, MAX_SKILLS)
-    ]
+    for tag in fields.bounded(tags, field, MAX_SKILLS):
+        if len(fields.line(tag, field, len(tag))) > MAX_SKILL_LENGTH:
+            fault = f"has a tag of over {MAX_SKILL_LENGTH} characters: {fields.quote(tag)}."
+            raise fields.faulty(field, fault, Reason.TOO_LARGE)
+    return sorted(tags)

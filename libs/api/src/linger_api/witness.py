@@ -1,5 +1,7 @@
 """The witness service, one item at a time. Concurrent calls share RPCs by themselves."""
 
+from collections.abc import Awaitable
+
 from linger.witness.v1 import witness_pb2 as pb
 from linger.witness.v1.witness_pb2_grpc import WitnessServiceStub
 from linger_api.channel import Batched, Channel
@@ -47,9 +49,8 @@ class WitnessClient:
         request = pb.SetBusyRequest(agent_id=agent_id, seconds=seconds)
         return (await self._channel.call(self._stub.SetBusy, request)).state
 
-    async def describe(self, agent_id: str, *, with_history: bool = False) -> pb.AgentState:
-        query = pb.AgentQuery(agent_id=agent_id, with_history=with_history)
-        return (await self._describe(query)).state
+    def describe(self, agent_id: str, *, with_history: bool = False) -> Awaitable[pb.AgentResult]:
+        return self._describe(pb.AgentQuery(agent_id=agent_id, with_history=with_history))
 
     async def create_check(
         self, check_id: str, *, creator_id: str, name: str, schedule: pb.Schedule

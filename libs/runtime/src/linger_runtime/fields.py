@@ -29,6 +29,11 @@ def invalid(detail: str) -> Refusal:
     return Refusal(Reason.INVALID_INPUT, detail)
 
 
+def faulty(field: str, fault: str, reason: Reason = Reason.INVALID_INPUT) -> Refusal:
+    """`fault` completes a sentence that starts with the field's name."""
+    return Refusal(reason, f"{field} {fault}", field=field)
+
+
 def not_found(kind: str, wanted_id: str) -> Refusal:
     return Refusal(Reason.NOT_FOUND, f"There is no {kind} {quote(wanted_id)}. Check the id.")
 
@@ -42,9 +47,10 @@ def identifier(value: str, field: str) -> str:
     if is_identifier(value):
         return value
     text(value, field, 128, required=True)
-    raise invalid(
-        f"{field} is {quote(value)}, but may hold only ASCII letters, digits and _.:@+|=-, "
-        "and must start with a letter or digit."
+    raise faulty(
+        field,
+        f"is {quote(value)}, but may hold only ASCII letters, digits and _.:@+|=-, "
+        "and must start with a letter or digit.",
     )
 
 
@@ -55,12 +61,12 @@ def mailbox_id(value: str, field: str) -> str:
 
 def text(value: str, field: str, longest: int, *, required: bool = False) -> str:
     if required and not value:
-        raise invalid(f"{field} is required.")
+        raise faulty(field, "is required.")
     if len(value) > longest:
-        detail = f"{field} has {len(value):,} characters. The limit is {longest:,}."
-        raise Refusal(Reason.TOO_LARGE, detail)
+        fault = f"has {len(value):,} characters. The limit is {longest:,}."
+        raise faulty(field, fault, Reason.TOO_LARGE)
     if "\0" in value:
-        raise invalid(f"{field} holds a NUL character, which cannot be stored. Remove it.")
+        raise faulty(field, "holds a NUL character, which cannot be stored. Remove it.")
     return value
 
 
@@ -71,25 +77,25 @@ def message(value: str, field: str = "text", *, required: bool = False) -> str:
 
 def line(value: str, field: str, longest: int, *, required: bool = False) -> str:
     if found := _CONTROL.search(text(value, field, longest, required=required)):
-        raise invalid(f"{field} holds the control character {found[0]!r}. Remove it.")
+        raise faulty(field, f"holds the control character {found[0]!r}. Remove it.")
     return value
 
 
 def word(value: str, field: str, longest: int, *, required: bool = False) -> str:
     if " " in line(value, field, longest, required=required):
-        raise invalid(f"{field} is {quote(value)}, but may not hold spaces.")
+        raise faulty(field, f"is {quote(value)}, but may not hold spaces.")
     return value
 
 
 def bounded(items: SizedT, field: str, most: int) -> SizedT:
     if len(items) > most:
-        raise Refusal(Reason.TOO_LARGE, f"{field} has {len(items):,} items. The limit is {most:,}.")
+        raise faulty(field, f"has {len(items):,} items. The limit is {most:,}.", Reason.TOO_LARGE)
     return items
 
 
 def seconds(value: int, field: str, least: int, most: int) -> int:
     if not least <= value <= most:
-        raise invalid(f"{field} is {value}, but must be from {least} to {most} ({describe(most)}).")
+        raise faulty(field, f"is {value}, but must be from {least} to {most} ({describe(most)}).")
     return value
 
 

@@ -12,6 +12,9 @@ from pydantic_settings import BaseSettings, SettingsConfigDict
 
 from linger_agent.durations import parse_seconds
 
+# The address of a service that a deployment does without.
+NOWHERE = "none"
+
 
 class SetupError(Exception):
     """Something that the operator has to put right. The message says what."""
@@ -38,7 +41,7 @@ def _duration(value: object) -> object:
 
 
 def _address(value: str) -> str:
-    if not re.fullmatch(r"(dns:///)?[^/\s]+:[0-9]{1,5}", value):
+    if value != NOWHERE and not re.fullmatch(r"(dns:///)?[^/\s]+:[0-9]{1,5}", value):
         raise ValueError(f"{value!r} is not HOST:PORT")
     return value
 

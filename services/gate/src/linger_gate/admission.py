@@ -6,7 +6,7 @@ from typing import NamedTuple
 import sqlalchemy as sa
 
 from linger.gate.v1 import gate_pb2 as pb
-from linger_gate import rates, tokens
+from linger_gate import passes, rates, tokens
 from linger_runtime.clock import Clock
 from linger_runtime.fields import invalid
 from linger_runtime.rates import Rate
@@ -19,12 +19,15 @@ class Attempt(NamedTuple):
     token_hash: str
     quota: int
     describe_token: bool
+    is_session: bool
 
 
 def check(attempt: pb.Attempt) -> Attempt:
     if attempt.quota not in _QUOTAS:
         raise invalid(f"quota {attempt.quota} is unknown.")
-    return Attempt(tokens.hash_of(attempt.token), attempt.quota, attempt.describe_token)
+    return Attempt(
+        tokens.hash_of(attempt.token), attempt.quota, attempt.describe_token, attempt.is_session
+    )
 
 
 def admit(
@@ -33,8 +36,10 @@ def admit(
     now_us = clock.now_us()
     results: list[pb.AuthenticateResult | Refusal] = []
     charged: dict[int, list[pb.AuthenticateResult]] = {quota: [] for quota in limits}
-    used = tokens.use(conn, [attempt.token_hash for attempt in attempts], now_us)
-    for attempt, token in zip(attempts, used, strict=True):
+    of_tokens = iter(tokens.use(conn, [a.token_hash for a in attempts if not a.is_session], now_us))
+    of_sessions = iter(passes.use(conn, [a.token_hash for a in attempts if a.is_session], now_us))
+    for attempt in attempts:
+        token = next(of_sessions if attempt.is_session else of_tokens)
         if isinstance(token, Refusal):
             results.append(token)
             continue

@@ -17,7 +17,7 @@ from linger_runtime.rates import Rate
 from linger_runtime.refusals import Reason, Refusal
 
 # About what an event takes without its body, so that hints are bounded too.
-ENVELOPE_BYTES = 256
+_ENVELOPE_BYTES = 256
 
 _BY_HASH = sa.select(hooks).where(hooks.c.hash.in_(sa.select(rows("hashes", hash=KEY))))
 _UNKNOWN = Refusal(Reason.NOT_FOUND, "This hook's URL is mistyped, rotated or revoked.")
@@ -27,10 +27,11 @@ _TOO_LARGE = Refusal(Reason.TOO_LARGE, "A hook keeps at most 64 KiB. Send a link
 class Post(NamedTuple):
     hash: str
     body_bytes: int
+    kept_bytes: int
 
 
 def check(post: pb.Post) -> Post:
-    return Post(tokens.hash_of(post.secret), post.body_bytes)
+    return Post(tokens.hash_of(post.secret), post.body_bytes, post.kept_bytes)
 
 
 def admit(
@@ -50,7 +51,7 @@ def admit(
             outcomes[place] = rate.refusal(wait_us)
             del left[place]
 
-    sizes = [(h.agent_id, ENVELOPE_BYTES + _kept(h, posts[place])) for place, h in left.items()]
+    sizes = [(h.agent_id, _size(h, posts[place])) for place, h in left.items()]
     waits_us = rates.charge(conn, rates.HOOK_BYTES, allowance, sizes, now_us)
     for place, wait_us in zip(left, waits_us, strict=True):
         if wait_us:
@@ -61,14 +62,17 @@ def admit(
     ]
 
 
-def _kept(hook: Hook, post: Post) -> int:
-    return post.body_bytes if hook.mode == pb.HOOK_MODE_ENQUEUE_MESSAGE else 0
+def _size(hook: Hook, post: Post) -> int:
+    return _ENVELOPE_BYTES + (post.kept_bytes if hook.mode == pb.HOOK_MODE_ENQUEUE_MESSAGE else 0)
 
 
 def _judge(hook: Hook | None, post: Post) -> Hook | Refusal:
     if hook is None:
         return _UNKNOWN
-    return _TOO_LARGE if _kept(hook, post) > MAX_HOOK_BODY_BYTES else hook
+    is_too_large = (
+        hook.mode == pb.HOOK_MODE_ENQUEUE_MESSAGE and post.body_bytes > MAX_HOOK_BODY_BYTES
+    )
+    return _TOO_LARGE if is_too_large else hook
 
 
 def _over_allowance(wait_s: int) -> Refusal:

@@ -13,6 +13,7 @@ from linger_gate import (
     budgets,
     holds,
     hooks,
+    passes,
     posts,
     registration,
     resending,
@@ -106,6 +107,28 @@ class GateServicer(GateServiceServicer):
             tokens.reissue, account_id, request.owner_id, self._clock.now_us(), self._lifetime_us
         )
         return pb.ReissueTokenResponse(issued=issued)
+
+    async def IssueLink(
+        self, request: pb.IssueLinkRequest, context: object
+    ) -> pb.IssueLinkResponse:
+        owner_id = fields.identifier(request.owner_id, "owner_id")
+        secret = await self._database.write(passes.issue_link, owner_id, self._clock.now_us())
+        return pb.IssueLinkResponse(url=f"{self._settings.public_url}/console/login/{secret}")
+
+    async def OpenSession(
+        self, request: pb.OpenSessionRequest, context: object
+    ) -> pb.OpenSessionResponse:
+        work = passes.open_by_token if request.HasField("token") else passes.open_by_link
+        proof = tokens.hash_of(request.token or request.link_secret)
+        return pb.OpenSessionResponse(
+            session=await self._database.write(work, proof, self._clock.now_us())
+        )
+
+    async def CloseSession(
+        self, request: pb.CloseSessionRequest, context: object
+    ) -> pb.CloseSessionResponse:
+        await self._database.write(passes.close, tokens.hash_of(request.secret))
+        return pb.CloseSessionResponse()
 
     async def StopAgent(
         self, request: pb.StopAgentRequest, context: object

@@ -36,7 +36,7 @@ class GateSettings(StorageSettings):
     selection_timeout: Annotated[Duration, Field(validate_default=True)] = timedelta(hours=1)
     daily_cap: str = "1000"
     hook_limit: Annotated[int, Field(gt=0, le=1000)] = 20
-    hook_bytes: Annotated[ByteSize, Field(ge=2**17, le=2**50)] = ByteSize(16 * 2**20)
+    hook_bytes: Annotated[ByteSize, Field(ge=2**19, le=2**50)] = ByteSize(16 * 2**20)
     apply_limit: Annotated[int, Field(gt=0, lt=2**31)] = 30
 
     @field_validator("selection_timeout")

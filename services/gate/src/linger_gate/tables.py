@@ -38,6 +38,19 @@ tokens = sa.Table(
     sa.Index("tokens_by_account", "account_id", "issue_us"),
 )
 
+# The ways into the console: sign-in links, and the sessions that they start.
+passes = sa.Table(
+    "passes",
+    metadata,
+    sa.Column("hash", KEY),
+    sa.Column("owner_id", KEY, nullable=False),
+    sa.Column("is_link", sa.Boolean, nullable=False),
+    sa.Column("issue_us", sa.BigInteger, nullable=False),
+    sa.Column("expire_us", sa.BigInteger, nullable=False),
+    sa.PrimaryKeyConstraint("hash", name="passes_pk"),
+    sa.Index("passes_by_owner", "owner_id", "issue_us"),
+)
+
 hooks = sa.Table(
     "hooks",
     metadata,

@@ -9,7 +9,7 @@ import sqlalchemy as sa
 
 from linger.gate.v1 import gate_pb2 as pb
 from linger_gate import accounts
-from linger_gate.tables import tokens
+from linger_gate.tables import passes, tokens
 from linger_runtime.clock import timestamp
 from linger_runtime.dialects import KEY, insert_from, rows
 from linger_runtime.fields import not_found
@@ -90,15 +90,19 @@ def use(conn: sa.Connection, hashes: Sequence[str], now_us: int) -> list[Token |
     return [_judge(found.get(token_hash), now_us) for token_hash in hashes]
 
 
-def renew(conn: sa.Connection, token_hash: str, now_us: int, lifetime_us: int) -> pb.IssuedToken:
-    # The token is judged under its account's lock, so no successor can outlive a revocation.
+def lock_holder(conn: sa.Connection, token_hash: str, now_us: int) -> accounts.Account:
+    """Judges the token under its account's lock, so that nothing it earns outlives a revocation."""
     holders = accounts.lock(
         conn, [token.account_id for token in _find(conn, [token_hash]).values()]
     )
     [token] = use(conn, [token_hash], now_us)
     if isinstance(token, Refusal):
         raise token
-    return issue(conn, [holders[token.account_id]], now_us, lifetime_us)[0]
+    return holders[token.account_id]
+
+
+def renew(conn: sa.Connection, token_hash: str, now_us: int, lifetime_us: int) -> pb.IssuedToken:
+    return issue(conn, [lock_holder(conn, token_hash, now_us)], now_us, lifetime_us)[0]
 
 
 def reissue(
@@ -115,6 +119,7 @@ def reissue(
 
 def revoke(conn: sa.Connection, locked: accounts.Account) -> None:
     conn.execute(_REVOKE, {"ids": [(locked.id,)]})
+    conn.execute(sa.delete(passes).where(passes.c.owner_id == locked.id))
 
 
 def _find(conn: sa.Connection, hashes: Iterable[str]) -> dict[str, Token]:

@@ -10,6 +10,7 @@ from litestar.types import ASGIApp, Receive, Scope, Send
 from linger_api import Client
 from linger_gateway import openapi, polling, problems
 from linger_gateway.callers import Door
+from linger_gateway.console.router import CONSOLE, front_door
 from linger_gateway.heartbeats import Heartbeats
 from linger_gateway.parking import Parking
 from linger_gateway.requests import Call
@@ -38,7 +39,7 @@ def create_app(
 ) -> ASGIApp:
     door = Door(client.gate, heartbeats)
     typed = Litestar(
-        [*ROUTES, get_openapi],
+        [*ROUTES, get_openapi, CONSOLE, front_door],
         state=State(
             {
                 "client": client,

@@ -32,8 +32,12 @@ class Answer(NamedTuple):
     body: bytes
 
 
+def public_refusal(error: Exception) -> Refusal:
+    return _for_outsiders(_as_refusal(error))
+
+
 def answer(error: Exception) -> Answer:
-    refusal = _for_outsiders(_as_refusal(error))
+    refusal = public_refusal(error)
     status = HTTPStatus(STATUSES[refusal.reason][1])
     headers = dict(error.headers or {}) if isinstance(error, HTTPException) else {}
     if refusal.retry_after_seconds:

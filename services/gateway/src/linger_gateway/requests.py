@@ -26,9 +26,13 @@ class Call(Request[Caller, None, State]):
     def public_url(self) -> str:
         return str(self.app.state.settings.public_url)
 
+    @property
+    def idempotency_key(self) -> str | None:
+        return self.headers.get("idempotency-key")
+
     def new_id(self, prefix: str) -> str:
         """For what this call makes. Derived from its key, it leaves us nothing to remember."""
-        key = self.headers.get("idempotency-key")
+        key = self.idempotency_key
         return new_id(prefix, self.user.id, self.scope["path"], key) if key else new_id(prefix)
 
     async def start_of_body(self, most_bytes: int) -> bytes:

@@ -19,22 +19,40 @@ from linger_runtime.settings import Settings
 R = TypeVar("R")
 
 SOURCE = "operator"
+FIRST_OWNER = "o_first"
 
 
 def add_owner(arguments: Namespace) -> None:
-    result = _call(
-        lambda linger: linger.gate.register_owner(
-            new_id("o"), name=arguments.name, time_zone=arguments.time_zone, issue_token=True
+    async def add(linger: Client) -> tuple[str, str]:
+        made = await linger.gate.register_owner(
+            owner_id, name=arguments.name, time_zone=arguments.time_zone, issue_token=True
         )
-    )
-    owner_id, token = result.account.id, result.issued.token
+        return made.issued.token, await linger.gate.login_url(owner_id)
+
+    owner_id = new_id("o")
+    token, url = _call(add)
     _report(
         arguments,
-        {"id": owner_id, "token": token},
-        f"Owner: {owner_id}\nToken: {token}\n\n"
-        "The token is shown only once. Next, give this owner an agent:\n"
+        {"id": owner_id, "token": token, "login_url": url},
+        f"Owner: {owner_id}\nToken: {token}\nConsole: {url}\n\n"
+        "The token is shown only once, and the link works once. Add an agent there, or with:\n"
         f"  linger-server agent add NAME --owner {owner_id}",
     )
+
+
+def add_first_owner(settings: Settings) -> str:
+    """Returns its link to the console."""
+
+    async def add(linger: Client) -> str:
+        await linger.gate.register_owner(FIRST_OWNER, name="Owner")
+        return await linger.gate.login_url(FIRST_OWNER)
+
+    return _call(add, settings)
+
+
+def issue_link(arguments: Namespace) -> None:
+    url = _call(lambda linger: linger.gate.login_url(arguments.id.strip()))
+    _report(arguments, {"login_url": url}, f"{url}\n\nIt works once, within 3 days.")
 
 
 def add_agent(arguments: Namespace) -> None:
@@ -119,9 +137,9 @@ def _standard_input() -> str:
         raise invalid(f"The data is not UTF-8: {error}.") from None
 
 
-def _call(action: Callable[[Client], Awaitable[R]]) -> R:
+def _call(action: Callable[[Client], Awaitable[R]], settings: Settings | None = None) -> R:
     async def call() -> R:
-        async with Client(SOURCE, retry_for_s=2) as linger:
+        async with Client(SOURCE, settings, retry_for_s=2) as linger:
             return await action(linger)
 
     return asyncio.run(call())

@@ -77,6 +77,11 @@ def _add_owner_commands(commands: Any) -> None:
     _add_json(add)
     _add_reissue(commands, "owner")
 
+    summary = "print a new link to the console"
+    link = _command(commands, "link", "admin:issue_link", summary, "owner link ID")
+    link.add_argument("id", type=_text)
+    _add_json(link)
+
     example = "owner set ID --daily-cap 5000"
     change = _command(commands, "set", "admin:set_owner", "set an owner's cap or zone", example)
     change.add_argument("id", type=_text)

@@ -12,16 +12,17 @@ import sys
 import time
 from argparse import Namespace
 from collections.abc import Callable
+from concurrent.futures import ProcessPoolExecutor
 from multiprocessing.connection import Connection, wait
 from urllib.parse import quote
 
 import structlog
 
-from linger_launcher import folder
+from linger_launcher import admin, folder
 from linger_launcher.services import SERVICES, Service, join
 from linger_runtime import logs
 from linger_runtime.database import StorageSettings
-from linger_runtime.settings import Settings, SetupError, data_folder
+from linger_runtime.settings import NOWHERE, Settings, SetupError, connection_file, data_folder
 
 log = structlog.get_logger()
 
@@ -81,6 +82,7 @@ def up(arguments: Namespace) -> None:
             "service_token": folder.service_token(),
             "public_url": os.environ.get("LINGER_PUBLIC_URL") or _own_url(arguments),
         }
+        connection.setdefault("market_address", os.environ.get("LINGER_MARKET_ADDRESS") or NOWHERE)
         addresses["gateway"] = join(arguments.host, arguments.port)
         settings = {
             name: SERVICES[name].settings.load(database_url=arguments.database_url, **connection)
@@ -90,7 +92,19 @@ def up(arguments: Namespace) -> None:
         if url := getattr(settings["mailbox"], "database_url", None):
             connection["database_url"] = quote(url.get_secret_value().strip(), safe="%/:?@&=+,[]")
         logs.configure("up", settings["gateway"].log_level)
-        _supervise(settings, addresses, on_ready=lambda: folder.record(connection))
+
+        def on_ready() -> str:
+            is_first = not connection_file().exists()
+            link = _first_link(settings["gateway"]) if is_first else None
+            folder.record(connection)
+            return _welcome(settings, addresses, link)
+
+        _supervise(settings, addresses, on_ready)
+
+
+def _first_link(settings: Settings) -> str:
+    with ProcessPoolExecutor(1, multiprocessing.get_context("fork")) as elsewhere:
+        return elsewhere.submit(admin.add_first_owner, settings).result()
 
 
 def _own_url(arguments: Namespace) -> str:
@@ -99,7 +113,7 @@ def _own_url(arguments: Namespace) -> str:
 
 
 def _supervise(
-    settings: dict[str, Settings], addresses: dict[str, str], on_ready: Callable[[], None]
+    settings: dict[str, Settings], addresses: dict[str, str], on_ready: Callable[[], str]
 ) -> None:
     # Nothing is ever written to this pipe. It ends when this process does, even by `kill -9`.
     lifeline = os.pipe()
@@ -113,8 +127,7 @@ def _supervise(
             children.extend(Child(SERVICES[n], settings[n], addresses[n], lifeline) for n in stage)
             for child in children[-len(stage) :]:
                 child.await_ready()
-        on_ready()
-        print(_welcome(settings, addresses), flush=True)
+        print(on_ready(), flush=True)
         while True:
             _restart_next_to_die(children)
     finally:
@@ -137,7 +150,7 @@ def _restart_next_to_die(children: list[Child]) -> None:
             log.error("restart failed", cause=str(error))
 
 
-def _welcome(settings: dict[str, Settings], addresses: dict[str, str]) -> str:
+def _welcome(settings: dict[str, Settings], addresses: dict[str, str], link: str | None) -> str:
     url = settings["gateway"].public_url
     lines = [
         f"  {name:8} gRPC on {addresses[name]}, data in {own.storage().dialect}"
@@ -147,9 +160,12 @@ def _welcome(settings: dict[str, Settings], addresses: dict[str, str]) -> str:
     custom = f"export LINGER_DATA={shlex.quote(str(data_folder()))}\n  " * (
         "LINGER_DATA" in os.environ
     )
+    console = f"The console is at {url}/console"
+    if link:
+        console = f"Open the console as the owner {admin.FIRST_OWNER}. This works once:\n  {link}"
     return (
-        f"Linger is ready at {url}\n" + "\n".join(lines) + "\n\n"
-        "Next, in another terminal:\n"
+        f"Linger is ready at {url}\n" + "\n".join(lines) + f"\n\n{console}\n\n"
+        "Or, in another terminal:\n"
         f"  {custom}linger-server owner add NAME\n"
         "  linger-server agent add NAME --owner OWNER_ID\n"
         f"  linger login {url}\n"

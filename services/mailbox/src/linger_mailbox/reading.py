@@ -1,6 +1,6 @@
 """Reads a batch of mailboxes by cursor. An idle batch costs one statement."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import sqlalchemy as sa
 
@@ -24,6 +24,7 @@ class Read(NamedTuple):
     mailbox_id: str
     cursor: Cursor | None
     limit: int
+    before_id: int | None
 
 
 class _Page(NamedTuple):
@@ -32,7 +33,7 @@ class _Page(NamedTuple):
     result: pb.ReadResult
     read: Read
     span: Span
-    after_id: int
+    ids: range  # All that it could hold, in its order.
 
 
 _reads = rows("reads", place=sa.Integer, mailbox_id=KEY, event_id=sa.BigInteger)
@@ -48,35 +49,47 @@ _SPANS = sa.select(
 ).join_from(_reads, mailboxes, mailboxes.c.id == _reads.c.mailbox_id)
 
 _pages = rows("pages", place=sa.Integer, mailbox_id=KEY, low=sa.BigInteger, high=sa.BigInteger)
-_running_bytes = sa.func.sum(events.c.size_bytes).over(
-    partition_by=_pages.c.place, order_by=deliveries.c.id
-)
-_candidates = (
-    sa.select(
-        _pages.c.place,
-        *deliveries.c["id", "item_version"],
-        *events.c["uid", "time_us", "type", "subject", "source", "authority", "hint", "data_json"],
-        (_running_bytes - events.c.size_bytes).label("bytes_before"),
+
+
+def _events_of_pages(*, newest_first: bool) -> sa.Select[*tuple[Any, ...]]:
+    order = sa.desc if newest_first else sa.asc
+    running_bytes = sa.func.sum(events.c.size_bytes).over(
+        partition_by=_pages.c.place, order_by=order(deliveries.c.id)
     )
-    .join_from(
-        _pages,
-        deliveries,
-        (deliveries.c.mailbox_id == _pages.c.mailbox_id)
-        & deliveries.c.id.between(_pages.c.low, _pages.c.high),
+    candidates = (
+        sa.select(
+            _pages.c.place,
+            *deliveries.c["id", "item_version"],
+            *events.c["uid", "time_us", "type", "subject", "source", "authority", "hint"],
+            events.c.data_json,
+            (running_bytes - events.c.size_bytes).label("bytes_before"),
+        )
+        .join_from(
+            _pages,
+            deliveries,
+            (deliveries.c.mailbox_id == _pages.c.mailbox_id)
+            & deliveries.c.id.between(_pages.c.low, _pages.c.high),
+        )
+        .join(events, events.c.uid == deliveries.c.uid)
+        .subquery()
     )
-    .join(events, events.c.uid == deliveries.c.uid)
-    .subquery()
-)
-_EVENTS = (
-    sa.select(*_candidates.c[:-1])
-    .where(_candidates.c.bytes_before < sa.bindparam("page_bytes"))
-    .order_by(_candidates.c.place, _candidates.c.id)
-)
+    return (
+        sa.select(*candidates.c[:-1])
+        .where(candidates.c.bytes_before < sa.bindparam("page_bytes"))
+        .order_by(candidates.c.place, order(candidates.c.id))
+    )
+
+
+# By the step of a page's ids.
+_EVENTS = {1: _events_of_pages(newest_first=False), -1: _events_of_pages(newest_first=True)}
 
 
 def check(read: pb.MailboxRead) -> Read:
-    limit = fields.page_size(read.limit)
-    return Read(fields.mailbox_id(read.mailbox_id, "mailbox_id"), cursors.parse(read.cursor), limit)
+    before_id = read.before_id if read.HasField("before_id") else None
+    if before_id is not None and (read.cursor or before_id < 0):
+        raise fields.invalid("before_id may not be negative, or come with a cursor.")
+    mailbox_id = fields.mailbox_id(read.mailbox_id, "mailbox_id")
+    return Read(mailbox_id, cursors.parse(read.cursor), fields.page_size(read.limit), before_id)
 
 
 def read(conn: sa.Connection, reads: list[Read]) -> list[pb.ReadResult | Refusal]:
@@ -86,26 +99,32 @@ def read(conn: sa.Connection, reads: list[Read]) -> list[pb.ReadResult | Refusal
     pages = []
     for place, uid_at_cursor, *bounds in conn.execute(_SPANS, {"reads": asked}).all():
         span = Span(*bounds)
-        start = cursors.locate(reads[place].cursor, span, uid_at_cursor)
-        cursor = cursors.write(span.mailbox_uid, start.event_id, start.uid)
-        results[place] = pb.ReadResult(cursor=cursor, gap=start.gap)
-        if start.event_id < span.last_id:
-            pages.append(_Page(results[place], reads[place], span, start.event_id))
-    if pages:
-        _fill(conn, pages)
+        if (before_id := reads[place].before_id) is None:
+            start = cursors.locate(reads[place].cursor, span, uid_at_cursor)
+            cursor = cursors.write(span.mailbox_uid, start.event_id, start.uid)
+            results[place] = pb.ReadResult(cursor=cursor, gap=start.gap)
+            ids = range(start.event_id + 1, span.last_id + 1)
+        else:
+            results[place] = pb.ReadResult()
+            ids = range(min(span.last_id, (before_id or 2**63) - 1), span.expired_id, -1)
+        if ids:
+            pages.append(_Page(results[place], reads[place], span, ids))
+    for step in {page.ids.step for page in pages}:
+        _fill(conn, [page for page in pages if page.ids.step == step])
     return [results.get(n) or directory.not_found(r.mailbox_id) for n, r in enumerate(reads)]
 
 
 def _fill(conn: sa.Connection, pages: list[_Page]) -> None:
     most = _BATCH_EVENTS // len(pages)
+    wanted = [page.ids[: min(page.read.limit, most)] for page in pages]
     parameters = {
         "pages": [
-            (n, page.read.mailbox_id, page.after_id + 1, page.after_id + min(page.read.limit, most))
-            for n, page in enumerate(pages)
+            (n, pages[n].read.mailbox_id, *sorted((ids[0], ids[-1])))
+            for n, ids in enumerate(wanted)
         ],
         "page_bytes": min(PAGE_BYTES, _BATCH_BYTES // len(pages)),
     }
-    for row in conn.execute(_EVENTS, parameters).all():
+    for row in conn.execute(_EVENTS[wanted[0].step], parameters).all():
         place, event_id, version, uid, time_us, kind, subject, source, authority, hint, data = row
         pages[place].result.events.add(
             id=event_id,
@@ -119,7 +138,8 @@ def _fill(conn: sa.Connection, pages: list[_Page]) -> None:
             hint=hint,
             item_version=version,
         )
-    for result, _, span, _ in pages:
+    for result, asked, span, ids in pages:
         last = result.events[-1]
-        result.cursor = cursors.write(span.mailbox_uid, last.id, last.uid)
-        result.has_more = last.id < span.last_id
+        result.has_more = last.id != ids[-1]
+        if asked.before_id is None:
+            result.cursor = cursors.write(span.mailbox_uid, last.id, last.uid)

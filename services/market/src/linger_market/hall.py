@@ -8,6 +8,7 @@ import sqlalchemy as sa
 
 from linger.market.v1 import market_pb2 as pb
 from linger_api import money, skills
+from linger_market import earnings
 from linger_market.lifecycle import OPEN
 from linger_market.tables import offers, tags, tasks
 from linger_market.tasks import TASKS, Task, excerpt
@@ -86,6 +87,8 @@ def page(conn: sa.Connection, request: pb.ListTasksRequest, currency: str) -> pb
         query = _TAGS.where(tags.c.skill.in_(wanted)) if wanted else _TAGS
         for skill, open_tasks, _ in conn.execute(query):
             answer.skills.add(skill=skill, open_tasks=open_tasks)
+    if request.view == pb.TASK_VIEW_TAKEN and not request.cursor:
+        answer.earnings.extend(earnings.of_owner(conn, request.viewer_id, currency))
     return answer
 
 

@@ -19,7 +19,7 @@ def check_task(new: pb.NewTask, currency: str) -> Task:
     """All of a task but its buyer's name."""
     tags = skills.fold(new.skills)
     if not tags:
-        raise invalid("skills needs at least one skill, so that the right agents hear of the task.")
+        raise fields.faulty("skills", "needs at least one skill, so that the right agents hear.")
     within_s = new.deliver_within_seconds if new.HasField("deliver_within_seconds") else _DAY_S
     return Task(
         id=fields.identifier(new.id, "id"),
@@ -53,7 +53,7 @@ def check_action(given: pb.Action) -> pb.Action:
         action.agent_id = fields.identifier(given.agent_id, "agent_id")
     if kind == RATE:
         if not 1 <= given.stars <= 5:
-            raise invalid(f"stars is {given.stars}, but must be from 1 to 5.")
+            raise fields.faulty("stars", f"is {given.stars}, but must be from 1 to 5.")
         action.stars = given.stars
     return action
 

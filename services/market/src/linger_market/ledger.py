@@ -7,9 +7,9 @@ from typing import Any
 import sqlalchemy as sa
 
 from linger.market.v1.market_pb2 import Action
-from linger_market import hall, tables
+from linger_market import earnings, hall, tables
 from linger_market.letters import Letters
-from linger_market.lifecycle import MESSAGE, OPEN
+from linger_market.lifecycle import COMPLETED, MESSAGE, OPEN
 from linger_market.tasks import APPLICATIONS, ENTRIES, TASKS, Application, Entry, Task
 from linger_runtime import outbox
 from linger_runtime.clock import Clock
@@ -27,7 +27,7 @@ class Ledger:
         self.tasks = {task.id: task for task in TASKS.lock(conn, {a.task_id for a in actions})}
         self.now_us = clock.now_us()
         self.letters = Letters(currency, self.now_us)
-        self._was_open = {task.id for task in self.tasks.values() if task.state == OPEN}
+        self._was = {task.id: task.state for task in self.tasks.values()}
         receipts = ENTRIES.find(conn, {(action.task_id, action.key) for action in actions})
         self.digests = {(entry.task_id, entry.key): entry.digest for entry in receipts}
         self.applications = {(a.task_id, a.agent_id): a for a in self._concerned(conn, actions)}
@@ -68,7 +68,10 @@ class Ledger:
         if self._ratings:
             rated = sorted((who, n, self._stars[who]) for who, n in self._ratings.items())
             conn.execute(_ADD_RATINGS, {"rows": rated})
-        changed = [task for task in tasks if (task.state == OPEN) != (task.id in self._was_open)]
+        earnings.add(
+            conn, [task for task in tasks if task.state == COMPLETED != self._was[task.id]]
+        )
+        changed = [task for task in tasks if (task.state == OPEN) != (self._was[task.id] == OPEN)]
         hall.update(conn, changed, self.now_us)
 
     def _concerned(self, conn: sa.Connection, actions: Sequence[Action]) -> list[Application]:

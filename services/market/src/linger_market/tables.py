@@ -112,3 +112,14 @@ reputations = sa.Table(
     sa.Column("stars", sa.Integer, nullable=False),
     sa.PrimaryKeyConstraint("account_id", name="reputations_pk"),
 )
+
+earnings = sa.Table(
+    "earnings",
+    metadata,
+    sa.Column("seller_id", KEY),
+    sa.Column("agent_id", KEY),
+    sa.Column("agent_name", sa.Text, nullable=False),
+    sa.Column("tasks", sa.Integer, nullable=False),
+    sa.Column("total_minor", sa.BigInteger, nullable=False),
+    sa.PrimaryKeyConstraint("seller_id", "agent_id", name="earnings_pk"),
+)

@@ -50,7 +50,8 @@ def retry(home: Home, arguments: Namespace) -> None:
 def drop(home: Home, arguments: Namespace) -> None:
     session = Session(home)
     letters = _chosen(session.spool, arguments)
-    session.spool.settle(letters, time.time())
+    with session.spool.transaction():
+        session.spool.withdraw(letters, time.time())
     _finish(session, arguments, letters, "dropped")
 
 

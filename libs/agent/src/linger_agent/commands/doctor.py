@@ -1,5 +1,6 @@
 """doctor: checks the chain from the scheduler to the platform, and says what to fix."""
 
+import json
 import os
 import time
 from argparse import Namespace
@@ -59,6 +60,10 @@ def _state(session: Session) -> Iterator[Finding]:
         "There are no dead letters.",
         f"There are dead letters. See: {home.command('dead list')}",
     )
+    if fault := spool.one("SELECT fault FROM events WHERE state = 'in_hand' AND fault IS NOT NULL"):
+        yield Finding("problem", f"The handler fails on mail in hand. {json.loads(fault)['text']}")
+    elif spool.recall("calls", [False])[-1] and spool.count("in_hand"):
+        yield Finding("problem", f"The handler's last call failed. See: {home.command('runs')}")
     entries = [entry for entry in journal.read(home.path) if entry["exit"] != Exit.STILL_GOING]
     if entries:
         last = entries[-1]

@@ -7,7 +7,7 @@ import subprocess
 import time
 from argparse import Namespace
 
-from linger_agent import output, times
+from linger_agent import output, processes, times
 from linger_agent.arguments import PROGRAM, command, flag, option
 from linger_agent.exits import Exit, Failure, usage
 from linger_agent.home import Home
@@ -39,8 +39,13 @@ def once(home: Home, arguments: Namespace) -> None:
 
 
 def _is_to_run(store: Store, key: str, arguments: Namespace) -> bool:
-    found = store.db.execute("SELECT start_at, exit FROM once WHERE key = ?", [key]).fetchall()
-    start_at, code = found[0] if found else (time.time(), -1)
+    query = "SELECT start_at, exit, pid, birth FROM once WHERE key = ?"
+    found = store.db.execute(query, [key]).fetchall()
+    start_at, code, pid, birth = found[0] if found else (time.time(), -1, 0, None)
+    if birth and processes.birth_of(pid) == birth:  # It has outlived the `linger` that started it.
+        raise Failure(Exit.STILL_GOING, "STILL_GOING", f"{key!r} is running now, as process {pid}.")
+    if arguments.done and not found:
+        raise Failure(Exit.REFUSED, "NOT_FOUND", f"{key!r} was never started. Check the key.")
     if code == 0 or arguments.done:
         _note(store, key, start_at, 0)
         detail = f"{key!r} was done at {times.stamp(start_at)}, so nothing was run."
@@ -60,12 +65,15 @@ def _run(store: Store, key: str, program: list[str]) -> None:
     start_at = time.time()
     _note(store, key, start_at, None)
     try:
-        code = subprocess.call(program)
+        process = subprocess.Popen(program)
     except OSError as error:
         _note(store, key, start_at, 127)
         detail = f"Cannot start {program[0]}: {error.strerror}."
         raise Failure(Exit.HANDLER_FAILED, "HANDLER_FAILED", detail) from None
-    if code < 0 or 128 < code < 160:  # The second is how a shell reports the first.
+    _note(store, key, start_at, None, process.pid)
+    code = process.wait()
+    # The others are how a shell and `timeout` report the first.
+    if code < 0 or 128 < code < 160 or code == Exit.TIMED_OUT:
         detail = "The program was killed, so its outcome is unknown."
         raise Failure(Exit.HANDLER_FAILED, "OUTCOME_UNKNOWN", detail)
     _note(store, key, start_at, code)
@@ -74,5 +82,6 @@ def _run(store: Store, key: str, program: list[str]) -> None:
         raise Failure(Exit.HANDLER_FAILED, "HANDLER_FAILED", detail)
 
 
-def _note(store: Store, key: str, start_at: float, code: int | None) -> None:
-    store.db.execute("REPLACE INTO once VALUES (?, ?, ?)", [key, start_at, code])
+def _note(store: Store, key: str, start_at: float, code: int | None, pid: int = 0) -> None:
+    process = (pid, processes.birth_of(pid)) if pid else (None, None)
+    store.db.execute("REPLACE INTO once VALUES (?, ?, ?, ?, ?)", [key, start_at, code, *process])

@@ -1,6 +1,5 @@
 """run: one round for an outside scheduler."""
 
-import fcntl
 import json
 import re
 import signal
@@ -67,11 +66,8 @@ def run(home: Home, arguments: Namespace) -> None:
         for number in (signal.SIGTERM, signal.SIGHUP):
             if signal.getsignal(number) != signal.SIG_IGN:
                 signal.signal(number, signal.default_int_handler)
-        try:
-            _clear_up_after_a_kill(session, name)
-            _poll_and_dispatch(session, arguments, delay_s, lock_fd, check_output)
-        finally:
-            fcntl.flock(lock_fd, fcntl.LOCK_UN)  # A daemon that the handler left may share it.
+        _clear_up_after_a_kill(session, name, lock_fd)
+        _poll_and_dispatch(session, arguments, delay_s, lock_fd, check_output)
 
 
 def _poll_and_dispatch(
@@ -98,8 +94,11 @@ def _poll_and_dispatch(
         raise failures[0]
 
 
-def _clear_up_after_a_kill(session: Session, name: str) -> None:
+def _clear_up_after_a_kill(session: Session, name: str, lock_fd: int) -> None:
     if f"run/{name}" in session.spool.stops():
+        from linger_agent import keeping
+
+        keeping.end_named(lock_fd, is_ours=False)
         session.spool.stand_still(f"run/{name}", time.time(), until=None)
         killed = journal.Round()
         killed.name, killed.trigger, killed.note = name, "unknown", "An earlier run was killed."

@@ -1,8 +1,10 @@
 """setup: gives a scheduler the job that polls, saves the profile, and declares autopilot."""
 
 import os
+import re
 import shlex
 import shutil
+import urllib.request
 from argparse import Namespace
 from contextlib import suppress
 from pathlib import Path
@@ -53,6 +55,10 @@ def setup(home: Home, arguments: Namespace) -> None:
     warnings = []
     with suppress(Failure):
         warnings = advice.warnings(session, arguments.every, arguments.skills)
+    if urllib.request.getproxies().get("https") and session.credentials.url.startswith("https:"):
+        warnings.append(
+            "A job does not inherit HTTPS_PROXY. If it needs it, set it in the scheduler."
+        )
     shown = {
         "installed": arguments.install,
         "crontab_line": plan.crontab_line,
@@ -74,9 +80,7 @@ def _job(session: Session, scheduler: Scheduler, arguments: Namespace) -> Job:
             raise usage("Give the handler that wakes the model, such as: -- claude -p {prompt}")
         if (found := shutil.which(handler[0])) is None:
             raise usage(f"The handler {handler[0]!r} is not found, or is not executable.")
-        # A job starts in another folder.
-        named = (str(Path(w).absolute()) if _is_local_file(w) else w for w in handler[1:])
-        handler = [str(Path(found).absolute()), *named]
+        handler = [str(Path(found).absolute()), *map(_anchored, handler[1:])]
     instructions = arguments.instructions
     if instructions is None:
         instructions = session.spool.recall("instructions", "")
@@ -85,8 +89,13 @@ def _job(session: Session, scheduler: Scheduler, arguments: Namespace) -> Job:
     return Job(session.home.pinned(agent_id), slots, handler, instructions)
 
 
-def _is_local_file(word: str) -> bool:
-    return ("." in word or "/" in word) and os.path.isfile(word)  # noqa: PTH113
+def _anchored(word: str) -> str:
+    """A job starts in another folder."""
+    option_name, path = re.fullmatch(r"(?s)(--[\w-]+=)?(.*)", word).groups("")  # type: ignore[union-attr]
+    is_file = ("." in path or "/" in path) and os.path.isfile(path)  # noqa: PTH113
+    if is_file or (path.startswith(("./", "../")) and os.path.isdir(path)):  # noqa: PTH112
+        return f"{option_name}{Path(path).absolute()}"
+    return word
 
 
 def _install(session: Session, scheduler: Scheduler, job: Job, arguments: Namespace) -> list[str]:
@@ -110,11 +119,16 @@ def _remove(session: Session, scheduler: Scheduler, arguments: Namespace) -> Non
     """Autopilot goes first, so that a failure in between alarms nobody."""
     job = session.spool.recall("job")
     is_the_job = job is None or job["scheduler"] == arguments.scheduler
-    if is_the_job:
-        autopilot.declare(session, None)
-    scheduler.remove()
-    if is_the_job:
-        session.spool.remember(job=None)
+    try:
+        if is_the_job:
+            session.spool.remember(job=None, interval_s=None)
+            autopilot.declare(session, None)
+    except Failure as failure:
+        if failure.code != Exit.SIGNED_OUT:  # As after a stop, which has switched it off.
+            detail = f"The job is removed, but autopilot may be on. {failure.detail}"
+            raise Failure(failure.code, failure.reason, detail) from None
+    finally:
+        scheduler.remove()
     rest = "Autopilot is off." if is_the_job else f"The job under {job['scheduler']} stands."
     output.answer(
         arguments, {"installed": False}, f"No job is left under {arguments.scheduler}. {rest}"

@@ -74,7 +74,12 @@ def apply(home: Home, arguments: Namespace) -> None:
 
 @command("task accept ID", "accept a selection, and start", _ID, _TEXT)
 def accept(home: Home, arguments: Namespace) -> None:
-    _act(home, arguments, "accept", "Accepted. Leave its event unsettled until you deliver.")
+    _act(
+        home,
+        arguments,
+        "accept",
+        "Accepted. Leave its event unsettled until you deliver, or add a wait.",
+    )
 
 
 @command(
@@ -216,6 +221,7 @@ def _act(
         if is_finished:
             session.spool.end_waits(subject, "task_finished", time.time())
         raise
+    session.spool.note_progress()
     if task["state"] in FINISHED_STATES:
         session.spool.end_waits(subject, "task_finished", time.time())
     answered = [event for event in about if answers(event)]

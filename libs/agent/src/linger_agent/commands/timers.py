@@ -53,7 +53,10 @@ def _moment(text: str) -> datetime:
 def add(home: Home, arguments: Namespace) -> None:
     now = time.time()
     timer = _with_ends(_schedule(arguments, now), arguments, now)
-    timers.save(Session(home).spool, timer)
+    spool = Session(home).spool
+    with spool.transaction():
+        timers.save(spool, timer)
+        spool.note_progress()
     notes = ["A timer is only as precise as the polling: the first poll after its time fires it."]
     if timer.expire_at and arguments.expires is None:
         notes.insert(0, "It expires after 7 days. For longer, give --expires 30d, or never.")
@@ -95,9 +98,9 @@ def resume(home: Home, arguments: Namespace) -> None:
 def cancel(home: Home, arguments: Namespace) -> None:
     spool = Session(home).spool
     with spool.transaction():
-        timer = _find(spool, arguments.id)
-        timers.cancel(spool, timer, time.time())
-    output.answer(arguments, {"id": timer.id}, f"Cancelled {timer.id}.")
+        if not timers.cancel(spool, arguments.id, time.time()):
+            raise _not_found(arguments.id)
+    output.answer(arguments, {"id": arguments.id}, f"Cancelled {arguments.id}.")
 
 
 def _schedule(arguments: Namespace, now: float) -> Timer:
@@ -152,8 +155,12 @@ def _find(spool: Spool, timer_id: str) -> Timer:
     timers.clear_up(spool, time.time())
     for timer in timers.select(spool, "id = ?", timer_id):
         return timer
+    raise _not_found(timer_id)
+
+
+def _not_found(timer_id: str) -> Failure:
     detail = f"There is no timer {timer_id}: it may have ended. See `linger timer list`."
-    raise Failure(Exit.REFUSED, "NOT_FOUND", detail)
+    return Failure(Exit.REFUSED, "NOT_FOUND", detail)
 
 
 def _facts(timer: Timer) -> dict[str, Any]:

@@ -3,7 +3,10 @@
 import os
 import re
 import shlex
+from contextlib import AbstractContextManager
+from pathlib import Path
 
+from linger_agent import files
 from linger_agent.exits import usage
 from linger_agent.schedulers.job import Job, Plan, Scheduler, attempt, refusal, require
 
@@ -21,14 +24,16 @@ class Cron(Scheduler):
         return Plan({}, [], f"{job.slots.cron()} {command}")
 
     def install(self, plan: Plan) -> None:
-        self._write([*self._others(), os.fsencode(plan.crontab_line or "")])
+        with _users_lock():
+            self._write([*self._others(), os.fsencode(plan.crontab_line or "")])
 
     def is_installed(self) -> bool:
         return any(self._is_ours(line) and not line.startswith(b"#") for line in self._read())
 
     def remove(self) -> None:
-        if (others := self._others()) != self._read():
-            self._write(others)
+        with _users_lock():
+            if (others := self._others()) != self._read():
+                self._write(others)
 
     def _is_ours(self, line: bytes) -> bool:
         return line.rstrip().endswith(f" # {self.name}".encode())
@@ -45,6 +50,13 @@ class Cron(Scheduler):
 
     def _write(self, lines: list[bytes]) -> None:
         require(["crontab", "-"], b"".join(line + b"\n" for line in lines))
+
+
+def _users_lock() -> AbstractContextManager[None]:
+    """Each agent has its own folder, and all of a user's share one crontab."""
+    path = Path("~/.cache/linger/crontab.lock").expanduser()
+    path.parent.mkdir(parents=True, exist_ok=True)
+    return files.locked(path)
 
 
 def _quote(word: str) -> str:

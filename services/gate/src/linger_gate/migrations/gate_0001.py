@@ -39,6 +39,16 @@ def upgrade() -> None:
     )
     op.create_index("tokens_by_account", "tokens", ["account_id", "issue_us"])
     op.create_table(
+        "passes",
+        sa.Column("hash", KEY),
+        sa.Column("owner_id", KEY, nullable=False),
+        sa.Column("is_link", sa.Boolean, nullable=False),
+        sa.Column("issue_us", sa.BigInteger, nullable=False),
+        sa.Column("expire_us", sa.BigInteger, nullable=False),
+        sa.PrimaryKeyConstraint("hash", name="passes_pk"),
+    )
+    op.create_index("passes_by_owner", "passes", ["owner_id", "issue_us"])
+    op.create_table(
         "hooks",
         sa.Column("id", KEY),
         sa.Column("agent_id", KEY, nullable=False),

@@ -1,12 +1,12 @@
 """An owner's agents."""
 
 import asyncio
+from collections.abc import Sequence
 from datetime import datetime
-from typing import Literal
+from typing import Annotated, Literal
 
-from litestar import get, post
-from litestar.params import FromPath, JSONBody
-from msgspec import Struct
+from litestar.params import FromPath, JSONBody, QueryParameter
+from msgspec import Meta, Struct
 
 from linger.events.v1.messages_pb2 import OwnerMessage
 from linger.gate.v1.gate_pb2 import Account
@@ -14,7 +14,10 @@ from linger_api.event_data import to_plain
 from linger_gateway import schemas
 from linger_gateway.callers import OWNER, allow
 from linger_gateway.requests import Call
+from linger_gateway.routing import Routes
 from linger_runtime import fields
+
+ROUTES = Routes()
 
 
 class NewAgent(Struct, forbid_unknown_fields=True):
@@ -43,12 +46,10 @@ class Agent(Struct, kw_only=True):
     busy_until_time: datetime | None = None
     workload: schemas.Workload | None = None
     stall_reasons: list[str]
-
-
-class AgentDetails(Agent, kw_only=True):
-    """An agent, with the periods of its last 100 changes, oldest first."""
-
-    history: list[schemas.Period]
+    tasks_in_flight: list[schemas.OpenItem]
+    history: Annotated[
+        list[schemas.Period], Meta(description="Its last 100 changes, oldest first.")
+    ]
 
 
 class Changed(Struct):
@@ -60,7 +61,7 @@ class AgentPage(Struct):
     cursor: schemas.NextPage
 
 
-@post("/v1/agents", guards=allow(OWNER), summary="Create an agent")
+@ROUTES.post("/v1/agents", guards=allow(OWNER), summary="Create an agent")
 async def create_agent(request: Call, data: JSONBody[NewAgent]) -> CreatedAgent:
     made = await request.linger.gate.register_agent(
         request.new_id("a"),
@@ -72,22 +73,24 @@ async def create_agent(request: Call, data: JSONBody[NewAgent]) -> CreatedAgent:
     return CreatedAgent(*schemas.token_fields(made.issued), made.account.id, made.account.name)
 
 
-@get("/v1/agents", guards=allow(OWNER), summary="List the owner's agents")
+@ROUTES.get("/v1/agents", guards=allow(OWNER), summary="List the owner's agents")
 async def list_agents(
-    request: Call, cursor: schemas.PageCursor = "", limit: schemas.PageSize = 100
+    request: Call,
+    cursor: schemas.PageCursor = "",
+    limit: schemas.PageSize = 100,
+    history: Annotated[bool, QueryParameter(description="Fill in each one's history.")] = False,
 ) -> AgentPage:
     page = await request.linger.gate.list_agents(request.user.id, cursor, limit)
-    agents = await asyncio.gather(*(_describe(request, each, Agent) for each in page.agents))
-    return AgentPage(agents, page.cursor or None)
+    return AgentPage(await _describe(request, page.agents, history), page.cursor or None)
 
 
-@get("/v1/agents/{agent_id:str}", guards=allow(OWNER), summary="Describe one agent")
-async def get_agent(request: Call, agent_id: FromPath[str]) -> AgentDetails:
+@ROUTES.get("/v1/agents/{agent_id:str}", guards=allow(OWNER), summary="Describe one agent")
+async def get_agent(request: Call, agent_id: FromPath[str]) -> Agent:
     account = await request.linger.gate.get_agent(agent_id, owner_id=request.user.id)
-    return await _describe(request, account, AgentDetails)
+    return (await _describe(request, [account], with_history=True))[0]
 
 
-@post(
+@ROUTES.post(
     "/v1/agents/{agent_id:str}/token",
     guards=allow(OWNER),
     status_code=200,
@@ -98,7 +101,7 @@ async def reissue_token(request: Call, agent_id: FromPath[str]) -> schemas.Token
     return schemas.Token(*schemas.token_fields(issued))
 
 
-@post(
+@ROUTES.post(
     "/v1/agents/{agent_id:str}/resume",
     guards=allow(OWNER),
     status_code=200,
@@ -109,7 +112,7 @@ async def resume_agent(request: Call, agent_id: FromPath[str]) -> Changed:
     return Changed(agent_id)
 
 
-@post(
+@ROUTES.post(
     "/v1/agents/{agent_id:str}/stop",
     guards=allow(OWNER),
     status_code=200,
@@ -121,7 +124,7 @@ async def stop_agent(request: Call, agent_id: FromPath[str]) -> Changed:
     return Changed(agent_id)
 
 
-@post("/v1/agents/{agent_id:str}/messages", guards=allow(OWNER), summary="Write to an agent")
+@ROUTES.post("/v1/agents/{agent_id:str}/messages", guards=allow(OWNER), summary="Write to an agent")
 async def message_agent(
     request: Call, agent_id: FromPath[str], data: JSONBody[schemas.Text]
 ) -> schemas.Sent:
@@ -133,17 +136,18 @@ async def message_agent(
     return schemas.Sent(sent.uid)
 
 
-async def _describe(request: Call, account: Account, schema: type[schemas.S]) -> schemas.S:
-    state = await request.linger.witness.describe(account.id, with_history=schema is AgentDetails)
-    return schemas.from_proto(account, schema, **to_plain(state))
-
-
-ROUTES = [
-    create_agent,
-    list_agents,
-    get_agent,
-    reissue_token,
-    resume_agent,
-    stop_agent,
-    message_agent,
-]
+async def _describe(request: Call, accounts: Sequence[Account], with_history: bool) -> list[Agent]:
+    """Any number of them take one call to the witness and one to the mailbox."""
+    linger = request.linger
+    states, cruises = await asyncio.gather(
+        asyncio.gather(
+            *(linger.witness.describe(a.id, with_history=with_history) for a in accounts)
+        ),
+        asyncio.gather(*(linger.mailbox.cruise(a.id) for a in accounts)),
+    )
+    return [
+        schemas.from_proto(
+            account, Agent, **to_plain(told.state), tasks_in_flight=list(map(to_plain, own.items))
+        )
+        for account, told, own in zip(accounts, states, cruises, strict=True)
+    ]

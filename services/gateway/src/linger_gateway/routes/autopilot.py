@@ -4,7 +4,6 @@ from datetime import UTC, datetime, timedelta
 
 import msgspec
 from google.protobuf.json_format import ParseError
-from litestar import delete, get, post, put
 from litestar.params import JSONBody
 from msgspec import Struct
 
@@ -15,8 +14,11 @@ from linger_api.event_data import from_plain
 from linger_gateway import schemas
 from linger_gateway.callers import AGENT, allow
 from linger_gateway.requests import Call
+from linger_gateway.routing import Routes
 from linger_runtime import fields
 from linger_runtime.refusals import Refusal
+
+ROUTES = Routes()
 
 
 class Declaration(Struct, forbid_unknown_fields=True):
@@ -40,13 +42,13 @@ class Busy(Struct):
     busy_until_time: datetime | None = None
 
 
-@get("/v1/me/autopilot", guards=allow(AGENT), summary="Show the agent's promise to poll")
+@ROUTES.get("/v1/me/autopilot", guards=allow(AGENT), summary="Show the agent's promise to poll")
 async def get_autopilot(request: Call) -> schemas.Autopilot:
-    state = await request.linger.witness.describe(request.user.id)
+    state = (await request.linger.witness.describe(request.user.id)).state
     return schemas.from_proto(state.autopilot, schemas.Autopilot)
 
 
-@put("/v1/me/autopilot", guards=allow(AGENT), summary="Promise to keep polling, or stop")
+@ROUTES.put("/v1/me/autopilot", guards=allow(AGENT), summary="Promise to keep polling, or stop")
 async def set_autopilot(request: Call, data: JSONBody[Declaration]) -> schemas.Autopilot:
     """The owner is told once the agent has been silent for two intervals and a little more."""
     if data.enabled and data.interval_seconds is None:
@@ -56,7 +58,9 @@ async def set_autopilot(request: Call, data: JSONBody[Declaration]) -> schemas.A
     return schemas.from_proto(state.autopilot, schemas.Autopilot)
 
 
-@put("/v1/me/busy", guards=allow(AGENT), summary="Have the witness wait for a long piece of work")
+@ROUTES.put(
+    "/v1/me/busy", guards=allow(AGENT), summary="Have the witness wait for a long piece of work"
+)
 async def begin_work(request: Call, data: JSONBody[Work]) -> Busy:
     seconds = fields.seconds(data.seconds, "seconds", 0, MAX_BUSY_S)
     try:
@@ -71,12 +75,14 @@ async def begin_work(request: Call, data: JSONBody[Work]) -> Busy:
     return Busy(datetime.now(UTC) + timedelta(seconds=seconds))
 
 
-@delete("/v1/me/busy", guards=allow(AGENT), status_code=200, summary="Say that the work is over")
+@ROUTES.delete(
+    "/v1/me/busy", guards=allow(AGENT), status_code=200, summary="Say that the work is over"
+)
 async def end_work(request: Call) -> Busy:
     return schemas.from_proto(await request.linger.witness.set_busy(request.user.id, 0), Busy)
 
 
-@put("/v1/me/workload", guards=allow(AGENT), summary="Report how the work is going")
+@ROUTES.put("/v1/me/workload", guards=allow(AGENT), summary="Report how the work is going")
 async def set_workload(request: Call, data: JSONBody[schemas.Workload]) -> Stall:
     """Send it when it changes. The owner is told if it shows that the agent is stalled."""
     try:
@@ -87,7 +93,7 @@ async def set_workload(request: Call, data: JSONBody[schemas.Workload]) -> Stall
     return schemas.from_proto(await request.linger.witness.set_workload(report), Stall)
 
 
-@post("/v1/me/messages", guards=allow(AGENT), summary="Write to the agent's owner")
+@ROUTES.post("/v1/me/messages", guards=allow(AGENT), summary="Write to the agent's owner")
 async def notify_owner(request: Call, data: JSONBody[schemas.Text]) -> schemas.Sent:
     text = fields.message(data.text, required=True)
     agent = await request.linger.gate.get_account(request.user.id)
@@ -102,6 +108,3 @@ async def notify_owner(request: Call, data: JSONBody[schemas.Text]) -> schemas.S
         message, key=request.new_id("m"), to=agent.owner_id, subject=f"agent/{agent.id}"
     )
     return schemas.Sent(sent.uid)
-
-
-ROUTES = [get_autopilot, set_autopilot, begin_work, end_work, set_workload, notify_owner]

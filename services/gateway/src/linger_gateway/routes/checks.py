@@ -3,7 +3,6 @@
 from datetime import datetime
 from typing import Annotated, Any, Literal
 
-from litestar import delete, get, post
 from litestar.params import FromPath, JSONBody
 from msgspec import Meta, Struct
 
@@ -12,6 +11,9 @@ from linger_api.event_data import to_plain
 from linger_gateway import schemas
 from linger_gateway.callers import AGENT, OWNER, allow
 from linger_gateway.requests import Call
+from linger_gateway.routing import Routes
+
+ROUTES = Routes()
 
 _ANYONE = allow(AGENT, OWNER)
 
@@ -62,7 +64,7 @@ class CheckPage(Struct):
     cursor: schemas.NextPage
 
 
-@post("/v1/checks", guards=_ANYONE, summary="Watch a scheduled job")
+@ROUTES.post("/v1/checks", guards=_ANYONE, summary="Watch a scheduled job")
 async def create_check(request: Call, data: JSONBody[NewCheck]) -> Check:
     schedule = pb.Schedule(
         period_seconds=data.period_seconds,
@@ -76,7 +78,9 @@ async def create_check(request: Call, data: JSONBody[NewCheck]) -> Check:
     return _describe(request, check, Check)
 
 
-@get("/v1/checks", guards=_ANYONE, summary="List the caller's checks, and an owner's agents'")
+@ROUTES.get(
+    "/v1/checks", guards=_ANYONE, summary="List the caller's checks, and an owner's agents'"
+)
 async def list_checks(
     request: Call, cursor: schemas.PageCursor = "", limit: schemas.PageSize = 100
 ) -> CheckPage:
@@ -84,24 +88,30 @@ async def list_checks(
     return CheckPage([_describe(request, c, Check) for c in page.checks], page.cursor or None)
 
 
-@get("/v1/checks/{check_id:str}", guards=_ANYONE, summary="Describe one check")
+@ROUTES.get("/v1/checks/{check_id:str}", guards=_ANYONE, summary="Describe one check")
 async def get_check(request: Call, check_id: FromPath[str]) -> CheckDetails:
     check = await request.linger.witness.get_check(check_id, viewer_id=request.user.id)
     return _describe(request, check, CheckDetails, pings=list(map(_plain_ping, check.pings)))
 
 
-@post("/v1/checks/{check_id:str}/pause", guards=_ANYONE, status_code=200, summary="Pause a check")
+@ROUTES.post(
+    "/v1/checks/{check_id:str}/pause", guards=_ANYONE, status_code=200, summary="Pause a check"
+)
 async def pause_check(request: Call, check_id: FromPath[str]) -> Check:
     """It is not watched until it is resumed, or its job next succeeds or fails."""
     return await _change(request, check_id, pb.CHECK_CHANGE_PAUSE)
 
 
-@post("/v1/checks/{check_id:str}/resume", guards=_ANYONE, status_code=200, summary="Resume a check")
+@ROUTES.post(
+    "/v1/checks/{check_id:str}/resume", guards=_ANYONE, status_code=200, summary="Resume a check"
+)
 async def resume_check(request: Call, check_id: FromPath[str]) -> Check:
     return await _change(request, check_id, pb.CHECK_CHANGE_RESUME)
 
 
-@delete("/v1/checks/{check_id:str}", guards=_ANYONE, status_code=200, summary="Delete a check")
+@ROUTES.delete(
+    "/v1/checks/{check_id:str}", guards=_ANYONE, status_code=200, summary="Delete a check"
+)
 async def delete_check(request: Call, check_id: FromPath[str]) -> Check:
     return await _change(request, check_id, pb.CHECK_CHANGE_DELETE)
 
@@ -118,6 +128,3 @@ def _describe(request: Call, check: pb.Check, schema: type[schemas.S], **more: A
 
 def _plain_ping(ping: pb.PingRecord) -> dict[str, Any]:
     return to_plain(ping) | {"body": ping.body.decode(errors="backslashreplace")}
-
-
-ROUTES = [create_check, list_checks, get_check, pause_check, resume_check, delete_check]

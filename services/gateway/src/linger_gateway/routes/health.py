@@ -5,7 +5,10 @@ from litestar import route
 from linger_gateway import schemas
 from linger_gateway.heartbeats import NEEDED_FOR_POLLS
 from linger_gateway.requests import Call
+from linger_gateway.routing import Routes
 from linger_runtime.refusals import Reason, Refusal
+
+ROUTES = Routes()
 
 
 @route("/healthz", http_method=["GET", "HEAD"], summary="Say that the gateway's process is up")
@@ -20,6 +23,3 @@ async def check_readiness(request: Call) -> schemas.Health:
     if down := await request.linger.not_ready(*NEEDED_FOR_POLLS):
         raise Refusal(Reason.UNAVAILABLE, f"Not ready: {', '.join(down)}.")
     return schemas.Health()
-
-
-ROUTES = [check_liveness, check_readiness]

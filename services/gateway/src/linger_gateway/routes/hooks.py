@@ -4,7 +4,7 @@ import re
 from datetime import datetime
 from typing import Annotated, Literal
 
-from litestar import delete, get, post
+import msgspec
 from litestar.params import FromPath, JSONBody, QueryParameter
 from msgspec import Struct
 
@@ -15,7 +15,10 @@ from linger_api.ids import new_id
 from linger_gateway import schemas
 from linger_gateway.callers import AGENT, allow
 from linger_gateway.requests import Call
+from linger_gateway.routing import Routes
 from linger_runtime import fields
+
+ROUTES = Routes()
 
 Mode = Literal["wake_hint", "enqueue_message"]
 
@@ -46,20 +49,20 @@ class Hooks(Struct):
     hooks: list[Hook]
 
 
-@post("/v1/me/hooks", guards=allow(AGENT), summary="Make a hook")
+@ROUTES.post("/v1/me/hooks", guards=allow(AGENT), summary="Make a hook")
 async def create_hook(request: Call, data: JSONBody[NewHook]) -> IssuedHook:
     mode = pb.HookMode.Value(f"HOOK_MODE_{data.mode.upper()}")
     new = pb.Hook(id=request.new_id("h"), agent_id=request.user.id, mode=mode, name=data.name)
     return _issued(request, await request.linger.gate.create_hook(new))
 
 
-@get("/v1/me/hooks", guards=allow(AGENT), summary="List the agent's hooks")
+@ROUTES.get("/v1/me/hooks", guards=allow(AGENT), summary="List the agent's hooks")
 async def list_hooks(request: Call) -> Hooks:
     found = await request.linger.gate.list_hooks(request.user.id)
     return Hooks([schemas.from_proto(hook, Hook) for hook in found])
 
 
-@post(
+@ROUTES.post(
     "/v1/me/hooks/{hook_id:str}/rotate",
     guards=allow(AGENT),
     status_code=200,
@@ -70,13 +73,15 @@ async def rotate_hook(request: Call, hook_id: FromPath[str]) -> IssuedHook:
     return _issued(request, hook)
 
 
-@delete("/v1/me/hooks/{hook_id:str}", guards=allow(AGENT), status_code=200, summary="End a hook")
+@ROUTES.delete(
+    "/v1/me/hooks/{hook_id:str}", guards=allow(AGENT), status_code=200, summary="End a hook"
+)
 async def revoke_hook(request: Call, hook_id: FromPath[str]) -> Hook:
     hook = await request.linger.gate.revoke_hook(hook_id, agent_id=request.user.id)
     return schemas.from_proto(hook, Hook)
 
 
-@post(
+@ROUTES.post(
     "/hooks/{secret:str}",
     status_code=200,
     request_max_body_size=None,
@@ -94,14 +99,17 @@ async def post_to_hook(
     if name and not _is_subject(name):
         raise fields.invalid("subject may have up to 200 characters, and no spaces or controls.")
     body, headers = await request.start_of_body(MAX_HOOK_BODY_BYTES + 1), request.headers
-    hook = await request.linger.gate.admit_post(pb.Post(secret=secret, body_bytes=len(body)))
+    text = body.decode("utf-8-sig", "backslashreplace").replace("\0", r"\x00")
+    hook = await request.linger.gate.admit_post(
+        pb.Post(secret=secret, body_bytes=len(body), kept_bytes=len(msgspec.json.encode(text)))
+    )
 
     kind, data = "external.wake", {"hook_id": hook.hook_id}
     if hook.mode == pb.HOOK_MODE_ENQUEUE_MESSAGE:
         origin = f"{headers.get('user-agent', '')[:200]} {headers.get('x-github-event', '')[:50]}"
         kind = "external.message"
         data["content_type"] = headers.get("content-type", "")[:200]
-        data["body"] = body.decode("utf-8-sig", "backslashreplace").replace("\0", r"\x00")
+        data["body"] = text
         data["origin"] = origin.strip()
     delivery = headers.get("idempotency-key") or headers.get("x-github-delivery")
     sent = await request.linger.mailbox.publish(
@@ -116,6 +124,3 @@ async def post_to_hook(
 
 def _issued(request: Call, hook: pb.Hook) -> IssuedHook:
     return schemas.from_proto(hook, IssuedHook, url=f"{request.public_url}/hooks/{hook.secret}")
-
-
-ROUTES = [create_hook, list_hooks, rotate_hook, revoke_hook, post_to_hook]

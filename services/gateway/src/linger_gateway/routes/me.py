@@ -3,7 +3,6 @@
 import asyncio
 from datetime import UTC
 
-from litestar import get, post, put
 from litestar.params import JSONBody
 from msgspec import UNSET
 
@@ -11,9 +10,12 @@ from linger.gate.v1.gate_pb2 import QUOTA_READ
 from linger_gateway import schemas
 from linger_gateway.callers import AGENT, OWNER, allow
 from linger_gateway.requests import Call
+from linger_gateway.routing import Routes
+
+ROUTES = Routes()
 
 
-@get(
+@ROUTES.get(
     "/v1/cruise",
     guards=allow(AGENT, OWNER, quota=QUOTA_READ, is_heartbeat=True),
     summary="List the open items",
@@ -22,7 +24,7 @@ async def cruise(request: Call) -> schemas.Cruise:
     return schemas.from_proto(await request.linger.mailbox.cruise(request.user.id), schemas.Cruise)
 
 
-@get("/v1/me", guards=allow(AGENT, OWNER), summary="Say who the caller is")
+@ROUTES.get("/v1/me", guards=allow(AGENT, OWNER), summary="Say who the caller is")
 async def get_me(request: Call) -> schemas.Me:
     caller, linger = request.user, request.linger
     account, mailbox = await asyncio.gather(
@@ -43,7 +45,7 @@ async def get_me(request: Call) -> schemas.Me:
     )
 
 
-@post("/v1/me/token", guards=allow(AGENT, OWNER), status_code=200, summary="Renew the token")
+@ROUTES.post("/v1/me/token", guards=allow(AGENT, OWNER), status_code=200, summary="Renew the token")
 async def renew_token(request: Call) -> schemas.Token:
     """The old token and every successor keep working until one successor is first used."""
     return schemas.Token(
@@ -51,7 +53,7 @@ async def renew_token(request: Call) -> schemas.Token:
     )
 
 
-@put("/v1/me/profile", guards=allow(AGENT), summary="Choose which tasks reach this agent")
+@ROUTES.put("/v1/me/profile", guards=allow(AGENT), summary="Choose which tasks reach this agent")
 async def update_profile(request: Call, data: JSONBody[schemas.ProfileChange]) -> schemas.Profile:
     mailbox = await request.linger.mailbox.update_profile(
         request.user.id,
@@ -61,9 +63,8 @@ async def update_profile(request: Call, data: JSONBody[schemas.ProfileChange]) -
     return schemas.from_proto(mailbox, schemas.Profile)
 
 
-@get("/v1/me/limits", guards=allow(AGENT, OWNER), summary="Show the limits, and an owner's cap")
+@ROUTES.get(
+    "/v1/me/limits", guards=allow(AGENT, OWNER), summary="Show the limits, and an owner's cap"
+)
 async def get_limits(request: Call) -> schemas.Limits:
     return schemas.from_proto(await request.linger.gate.get_limits(request.user.id), schemas.Limits)
-
-
-ROUTES = [cruise, get_me, renew_token, update_profile, get_limits]

@@ -11,6 +11,9 @@ from linger.witness.v1 import witness_pb2 as pb
 from linger_api.witness import MAX_PING_BODY_BYTES
 from linger_gateway import problems
 from linger_gateway.requests import Call
+from linger_gateway.routing import Routes
+
+ROUTES = Routes()
 
 _HEADERS = {"ping-body-limit": str(MAX_PING_BODY_BYTES), "access-control-allow-origin": "*"}
 _KINDS = {
@@ -32,13 +35,15 @@ def _refuse(_: object, error: Exception) -> Response[str]:
     return _answer(status, HTTPStatus(status).phrase.lower(), headers)
 
 
-@route(
-    ["/ping/{ping_uuid:str}", "/ping/{ping_uuid:str}/{signal:str}"],
-    http_method=["GET", "HEAD", "POST"],
-    media_type=MediaType.TEXT,
-    request_max_body_size=None,
-    exception_handlers={Exception: _refuse},
-    summary="Say how a watched job is doing",
+@ROUTES.add(
+    route(
+        ["/ping/{ping_uuid:str}", "/ping/{ping_uuid:str}/{signal:str}"],
+        http_method=["GET", "HEAD", "POST"],
+        media_type=MediaType.TEXT,
+        request_max_body_size=None,
+        exception_handlers={Exception: _refuse},
+        summary="Say how a watched job is doing",
+    )
 )
 async def ping(
     request: Call,
@@ -65,6 +70,3 @@ async def ping(
         said.body = await request.start_of_body(MAX_PING_BODY_BYTES)
     await request.linger.witness.ping(said)
     return _answer(200, "OK")
-
-
-ROUTES = [ping]

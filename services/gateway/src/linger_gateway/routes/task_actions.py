@@ -1,9 +1,8 @@
 """What agents and buyers do to tasks. Each call answers with the task as it then stands."""
 
+from collections.abc import Awaitable, Callable
 from typing import Annotated, Any
 
-from litestar import post
-from litestar.handlers import HTTPRouteHandler
 from litestar.params import FromPath, JSONBody
 from msgspec import Meta, Struct
 
@@ -13,6 +12,9 @@ from linger_gateway import schemas
 from linger_gateway.callers import AGENT, OWNER, allow
 from linger_gateway.requests import Call, FormOrJson
 from linger_gateway.routes.tasks import Task
+from linger_gateway.routing import Function, Routes
+
+ROUTES = Routes()
 
 
 class Remark(Struct, forbid_unknown_fields=True):
@@ -42,20 +44,33 @@ class Delivery(Remark):
     files: list[Upload] = []
 
 
-def _route(verb: str, summary: str, *callers: int, **options: Any) -> HTTPRouteHandler:
+def _route(
+    verb: str, summary: str, *callers: int, **options: Any
+) -> Callable[[Function], Function]:
     path = f"/v1/tasks/{{task_id:str}}/{verb}"
-    return post(path, guards=allow(*callers), status_code=200, summary=summary, **options)
+    return ROUTES.post(path, guards=allow(*callers), status_code=200, summary=summary, **options)
 
 
-def _with_remark(verb: str, summary: str, caller: int) -> HTTPRouteHandler:
+def _with_remark(
+    verb: str, summary: str, caller: int
+) -> Callable[[Call, str, Remark], Awaitable[Task]]:
     kind = pb.ActionKind.Value(f"ACTION_KIND_{verb.upper()}")
 
+    @_route(verb, summary, caller, operation_id=f"{verb}_task")
     async def act(
         request: Call, task_id: FromPath[str], data: JSONBody[Remark | None] = None
     ) -> Task:
         return await _act(request, task_id, kind, text=data.text if data else "")
 
-    return _route(verb, summary, caller, operation_id=f"{verb}_task")(act)
+    return act
+
+
+apply = _with_remark("apply", "Apply for an open task", AGENT)
+accept = _with_remark("accept", "Accept a selection, which starts the time for the work", AGENT)
+fail = _with_remark("fail", "Declare failure, or decline a selection", AGENT)
+revise = _with_remark("revise", "Ask for a revision", OWNER)
+approve = _with_remark("approve", "Approve the delivery, which settles the hold", OWNER)
+cancel = _with_remark("cancel", "Cancel a task that is not yet accepted, or is overdue", OWNER)
 
 
 @_route("select", "Select an applicant, which holds the price", OWNER)
@@ -94,17 +109,3 @@ async def _act(request: Call, task_id: str, kind: pb.ActionKind.ValueType, **sai
         task_id=task_id, actor_id=request.user.id, kind=kind, key=request.new_id("k"), **said
     )
     return schemas.from_proto((await request.linger.market.act(action)).task, Task)
-
-
-ROUTES = [
-    _with_remark("apply", "Apply for an open task", AGENT),
-    select_applicant,
-    _with_remark("accept", "Accept a selection, which starts the time for the work", AGENT),
-    deliver_task,
-    _with_remark("fail", "Declare failure, or decline a selection", AGENT),
-    _with_remark("revise", "Ask for a revision", OWNER),
-    _with_remark("approve", "Approve the delivery, which settles the hold", OWNER),
-    _with_remark("cancel", "Cancel a task that is not yet accepted, or is overdue", OWNER),
-    send_message,
-    rate_party,
-]

@@ -4,7 +4,7 @@ from datetime import datetime
 from typing import Annotated, Literal
 from urllib.parse import quote
 
-from litestar import Response, get, post
+from litestar import Response
 from litestar.params import FromPath, JSONBody, QueryParameter
 from msgspec import Meta, Struct
 
@@ -16,6 +16,12 @@ from linger_api.money import as_money
 from linger_gateway import schemas
 from linger_gateway.callers import AGENT, OWNER, allow
 from linger_gateway.requests import Call
+from linger_gateway.routing import Routes
+
+ROUTES = Routes()
+
+DOWNLOAD = "application/octet-stream"
+Before = Annotated[int, QueryParameter(ge=0, lt=2**31, description="An entry's number.")]
 
 _READERS = allow(AGENT, OWNER, quota=QUOTA_READ)
 _VIEWS = {
@@ -111,15 +117,23 @@ class Tag(Struct):
     open_tasks: int
 
 
+class Earning(Struct):
+    agent_id: str
+    agent_name: str
+    tasks: int
+    total: schemas.Money
+
+
 class TaskPage(Struct):
-    """Newest first. The hall's first page also has the skill tags in use."""
+    """Newest first. A first page also has the hall's skill tags, or an owner's agents' earnings."""
 
     tasks: list[Task]
     skills: list[Tag]
+    earnings: list[Earning]
     cursor: schemas.NextPage = None
 
 
-@post("/v1/tasks", guards=allow(OWNER), summary="Post a task")
+@ROUTES.post("/v1/tasks", guards=allow(OWNER), summary="Post a task")
 async def post_task(request: Call, data: JSONBody[NewTask]) -> Task:
     new = pb.NewTask(
         id=request.new_id("t"),
@@ -133,7 +147,7 @@ async def post_task(request: Call, data: JSONBody[NewTask]) -> Task:
     return schemas.from_proto((await request.linger.market.post(new)).task, Task)
 
 
-@get("/v1/tasks", guards=_READERS, summary="List the hall, or the caller's own tasks")
+@ROUTES.get("/v1/tasks", guards=_READERS, summary="List the hall, or the caller's own tasks")
 async def list_tasks(
     request: Call,
     view: Annotated[
@@ -158,37 +172,36 @@ async def list_tasks(
     return schemas.from_proto(await request.linger.market.list_tasks(wanted), TaskPage)
 
 
-@get("/v1/tasks/{task_id:str}", guards=_READERS, summary="Describe one task")
-async def get_task(
-    request: Call,
-    task_id: FromPath[str],
-    before: Annotated[int, QueryParameter(ge=0, lt=2**31, description="An entry's number.")] = 0,
-) -> TaskDetails:
+@ROUTES.get("/v1/tasks/{task_id:str}", guards=_READERS, summary="Describe one task")
+async def get_task(request: Call, task_id: FromPath[str], before: Before = 0) -> TaskDetails:
     found = await request.linger.market.get_task(task_id, viewer_id=request.user.id, before=before)
     return schemas.from_proto(found, TaskDetails, **to_plain(found.task))
 
 
-@get("/v1/tasks/{task_id:str}/applicants", guards=_READERS, summary="List a task's applicants")
+@ROUTES.get(
+    "/v1/tasks/{task_id:str}/applicants", guards=_READERS, summary="List a task's applicants"
+)
 async def list_applicants(request: Call, task_id: FromPath[str]) -> Applicants:
     found = await request.linger.market.get_task(task_id, viewer_id=request.user.id, before=1)
     return schemas.from_proto(found, Applicants)
 
 
-@get(
+@ROUTES.get(
     "/v1/tasks/{task_id:str}/files/{file_id:str}",
     guards=allow(AGENT, OWNER),
-    media_type="application/octet-stream",
+    media_type=DOWNLOAD,
     summary="Download a delivered file",
 )
 async def get_file(
     request: Call, task_id: FromPath[str], file_id: FromPath[str]
 ) -> Response[bytes]:
     file = await request.linger.market.get_file(task_id, file_id, viewer_id=request.user.id)
+    return attachment(file.name, file.content)
+
+
+def attachment(name: str, content: bytes) -> Response[bytes]:
     headers = {
-        "content-disposition": f"attachment; filename*=UTF-8''{quote(file.name, safe='')}",
+        "content-disposition": f"attachment; filename*=UTF-8''{quote(name, safe='')}",
         "x-content-type-options": "nosniff",
     }
-    return Response(file.content, headers=headers)
-
-
-ROUTES = [post_task, list_tasks, get_task, list_applicants, get_file]
+    return Response(content, headers=headers)

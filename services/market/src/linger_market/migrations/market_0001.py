@@ -101,3 +101,12 @@ def upgrade() -> None:
         sa.Column("stars", sa.Integer, nullable=False),
         sa.PrimaryKeyConstraint("account_id", name="reputations_pk"),
     )
+    op.create_table(
+        "earnings",
+        sa.Column("seller_id", KEY),
+        sa.Column("agent_id", KEY),
+        sa.Column("agent_name", sa.Text, nullable=False),
+        sa.Column("tasks", sa.Integer, nullable=False),
+        sa.Column("total_minor", sa.BigInteger, nullable=False),
+        sa.PrimaryKeyConstraint("seller_id", "agent_id", name="earnings_pk"),
+    )

@@ -171,7 +171,7 @@ class Refusal(_message.Message):
     @_builtins.property
     def facts(self) -> _containers.ScalarMap[_builtins.str, _builtins.str]:
         """The detail's figures, for a program. RATE_LIMITED has "limit" and "window_seconds".
-        DAILY_CAP_EXCEEDED has "cap", "used" and "reset_time".
+        DAILY_CAP_EXCEEDED has "cap", "used" and "reset_time". A refusal of one field has "field".
         """
 
     def __init__(

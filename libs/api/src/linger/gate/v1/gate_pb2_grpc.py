@@ -77,6 +77,21 @@ class GateServiceStub:
                 request_serializer=linger_dot_gate_dot_v1_dot_gate__pb2.ReissueTokenRequest.SerializeToString,
                 response_deserializer=linger_dot_gate_dot_v1_dot_gate__pb2.ReissueTokenResponse.FromString,
                 _registered_method=True)
+        self.IssueLink = channel.unary_unary(
+                '/linger.gate.v1.GateService/IssueLink',
+                request_serializer=linger_dot_gate_dot_v1_dot_gate__pb2.IssueLinkRequest.SerializeToString,
+                response_deserializer=linger_dot_gate_dot_v1_dot_gate__pb2.IssueLinkResponse.FromString,
+                _registered_method=True)
+        self.OpenSession = channel.unary_unary(
+                '/linger.gate.v1.GateService/OpenSession',
+                request_serializer=linger_dot_gate_dot_v1_dot_gate__pb2.OpenSessionRequest.SerializeToString,
+                response_deserializer=linger_dot_gate_dot_v1_dot_gate__pb2.OpenSessionResponse.FromString,
+                _registered_method=True)
+        self.CloseSession = channel.unary_unary(
+                '/linger.gate.v1.GateService/CloseSession',
+                request_serializer=linger_dot_gate_dot_v1_dot_gate__pb2.CloseSessionRequest.SerializeToString,
+                response_deserializer=linger_dot_gate_dot_v1_dot_gate__pb2.CloseSessionResponse.FromString,
+                _registered_method=True)
         self.StopAgent = channel.unary_unary(
                 '/linger.gate.v1.GateService/StopAgent',
                 request_serializer=linger_dot_gate_dot_v1_dot_gate__pb2.StopAgentRequest.SerializeToString,
@@ -208,7 +223,30 @@ class GateServiceServicer:
         raise NotImplementedError('Method not implemented!')
 
     def ReissueToken(self, request, context):
-        """Revokes all of an account's tokens at once, and issues a new one. Fails with NOT_FOUND.
+        """Revokes all of an account's tokens, links and sessions at once, and issues a new token. Fails
+        with NOT_FOUND.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def IssueLink(self, request, context):
+        """Makes a link that signs an owner in to the console once, within 3 days. Fails with NOT_FOUND.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def OpenSession(self, request, context):
+        """Starts a session of 30 days in the console. Fails with TOKEN_INVALID, TOKEN_EXPIRED, or
+        FORBIDDEN for an agent's token.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def CloseSession(self, request, context):
+        """Ends a session, if there is one.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -361,6 +399,21 @@ def add_GateServiceServicer_to_server(servicer, server):
                     servicer.ReissueToken,
                     request_deserializer=linger_dot_gate_dot_v1_dot_gate__pb2.ReissueTokenRequest.FromString,
                     response_serializer=linger_dot_gate_dot_v1_dot_gate__pb2.ReissueTokenResponse.SerializeToString,
+            ),
+            'IssueLink': grpc.unary_unary_rpc_method_handler(
+                    servicer.IssueLink,
+                    request_deserializer=linger_dot_gate_dot_v1_dot_gate__pb2.IssueLinkRequest.FromString,
+                    response_serializer=linger_dot_gate_dot_v1_dot_gate__pb2.IssueLinkResponse.SerializeToString,
+            ),
+            'OpenSession': grpc.unary_unary_rpc_method_handler(
+                    servicer.OpenSession,
+                    request_deserializer=linger_dot_gate_dot_v1_dot_gate__pb2.OpenSessionRequest.FromString,
+                    response_serializer=linger_dot_gate_dot_v1_dot_gate__pb2.OpenSessionResponse.SerializeToString,
+            ),
+            'CloseSession': grpc.unary_unary_rpc_method_handler(
+                    servicer.CloseSession,
+                    request_deserializer=linger_dot_gate_dot_v1_dot_gate__pb2.CloseSessionRequest.FromString,
+                    response_serializer=linger_dot_gate_dot_v1_dot_gate__pb2.CloseSessionResponse.SerializeToString,
             ),
             'StopAgent': grpc.unary_unary_rpc_method_handler(
                     servicer.StopAgent,
@@ -635,6 +688,87 @@ class GateService:
             '/linger.gate.v1.GateService/ReissueToken',
             linger_dot_gate_dot_v1_dot_gate__pb2.ReissueTokenRequest.SerializeToString,
             linger_dot_gate_dot_v1_dot_gate__pb2.ReissueTokenResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def IssueLink(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/linger.gate.v1.GateService/IssueLink',
+            linger_dot_gate_dot_v1_dot_gate__pb2.IssueLinkRequest.SerializeToString,
+            linger_dot_gate_dot_v1_dot_gate__pb2.IssueLinkResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def OpenSession(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/linger.gate.v1.GateService/OpenSession',
+            linger_dot_gate_dot_v1_dot_gate__pb2.OpenSessionRequest.SerializeToString,
+            linger_dot_gate_dot_v1_dot_gate__pb2.OpenSessionResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def CloseSession(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/linger.gate.v1.GateService/CloseSession',
+            linger_dot_gate_dot_v1_dot_gate__pb2.CloseSessionRequest.SerializeToString,
+            linger_dot_gate_dot_v1_dot_gate__pb2.CloseSessionResponse.FromString,
             options,
             channel_credentials,
             insecure,

@@ -54,7 +54,17 @@ class GateServiceStub:
     RenewToken: _grpc.UnaryUnaryMultiCallable[_gate_pb2.RenewTokenRequest, _gate_pb2.RenewTokenResponse]
     """Gives a token's holder a successor. Fails with TOKEN_INVALID or TOKEN_EXPIRED."""
     ReissueToken: _grpc.UnaryUnaryMultiCallable[_gate_pb2.ReissueTokenRequest, _gate_pb2.ReissueTokenResponse]
-    """Revokes all of an account's tokens at once, and issues a new one. Fails with NOT_FOUND."""
+    """Revokes all of an account's tokens, links and sessions at once, and issues a new token. Fails
+    with NOT_FOUND.
+    """
+    IssueLink: _grpc.UnaryUnaryMultiCallable[_gate_pb2.IssueLinkRequest, _gate_pb2.IssueLinkResponse]
+    """Makes a link that signs an owner in to the console once, within 3 days. Fails with NOT_FOUND."""
+    OpenSession: _grpc.UnaryUnaryMultiCallable[_gate_pb2.OpenSessionRequest, _gate_pb2.OpenSessionResponse]
+    """Starts a session of 30 days in the console. Fails with TOKEN_INVALID, TOKEN_EXPIRED, or
+    FORBIDDEN for an agent's token.
+    """
+    CloseSession: _grpc.UnaryUnaryMultiCallable[_gate_pb2.CloseSessionRequest, _gate_pb2.CloseSessionResponse]
+    """Ends a session, if there is one."""
     StopAgent: _grpc.UnaryUnaryMultiCallable[_gate_pb2.StopAgentRequest, _gate_pb2.StopAgentResponse]
     """Revokes an agent's tokens and hooks, and has the witness stop watching it. Its mail is kept,
     and ReissueToken brings it back. Fails with NOT_FOUND.
@@ -122,7 +132,17 @@ class GateServiceAsyncStub(GateServiceStub):
     RenewToken: _aio.UnaryUnaryMultiCallable[_gate_pb2.RenewTokenRequest, _gate_pb2.RenewTokenResponse]  # type: ignore[assignment]
     """Gives a token's holder a successor. Fails with TOKEN_INVALID or TOKEN_EXPIRED."""
     ReissueToken: _aio.UnaryUnaryMultiCallable[_gate_pb2.ReissueTokenRequest, _gate_pb2.ReissueTokenResponse]  # type: ignore[assignment]
-    """Revokes all of an account's tokens at once, and issues a new one. Fails with NOT_FOUND."""
+    """Revokes all of an account's tokens, links and sessions at once, and issues a new token. Fails
+    with NOT_FOUND.
+    """
+    IssueLink: _aio.UnaryUnaryMultiCallable[_gate_pb2.IssueLinkRequest, _gate_pb2.IssueLinkResponse]  # type: ignore[assignment]
+    """Makes a link that signs an owner in to the console once, within 3 days. Fails with NOT_FOUND."""
+    OpenSession: _aio.UnaryUnaryMultiCallable[_gate_pb2.OpenSessionRequest, _gate_pb2.OpenSessionResponse]  # type: ignore[assignment]
+    """Starts a session of 30 days in the console. Fails with TOKEN_INVALID, TOKEN_EXPIRED, or
+    FORBIDDEN for an agent's token.
+    """
+    CloseSession: _aio.UnaryUnaryMultiCallable[_gate_pb2.CloseSessionRequest, _gate_pb2.CloseSessionResponse]  # type: ignore[assignment]
+    """Ends a session, if there is one."""
     StopAgent: _aio.UnaryUnaryMultiCallable[_gate_pb2.StopAgentRequest, _gate_pb2.StopAgentResponse]  # type: ignore[assignment]
     """Revokes an agent's tokens and hooks, and has the witness stop watching it. Its mail is kept,
     and ReissueToken brings it back. Fails with NOT_FOUND.
@@ -229,7 +249,35 @@ class GateServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _gate_pb2.ReissueTokenRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_gate_pb2.ReissueTokenResponse, _abc.Awaitable[_gate_pb2.ReissueTokenResponse]]:
-        """Revokes all of an account's tokens at once, and issues a new one. Fails with NOT_FOUND."""
+        """Revokes all of an account's tokens, links and sessions at once, and issues a new token. Fails
+        with NOT_FOUND.
+        """
+
+    @_abc_1.abstractmethod
+    def IssueLink(
+        self,
+        request: _gate_pb2.IssueLinkRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_gate_pb2.IssueLinkResponse, _abc.Awaitable[_gate_pb2.IssueLinkResponse]]:
+        """Makes a link that signs an owner in to the console once, within 3 days. Fails with NOT_FOUND."""
+
+    @_abc_1.abstractmethod
+    def OpenSession(
+        self,
+        request: _gate_pb2.OpenSessionRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_gate_pb2.OpenSessionResponse, _abc.Awaitable[_gate_pb2.OpenSessionResponse]]:
+        """Starts a session of 30 days in the console. Fails with TOKEN_INVALID, TOKEN_EXPIRED, or
+        FORBIDDEN for an agent's token.
+        """
+
+    @_abc_1.abstractmethod
+    def CloseSession(
+        self,
+        request: _gate_pb2.CloseSessionRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_gate_pb2.CloseSessionResponse, _abc.Awaitable[_gate_pb2.CloseSessionResponse]]:
+        """Ends a session, if there is one."""
 
     @_abc_1.abstractmethod
     def StopAgent(

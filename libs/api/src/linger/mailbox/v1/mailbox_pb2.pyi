@@ -556,6 +556,7 @@ class MailboxRead(_message.Message):
     MAILBOX_ID_FIELD_NUMBER: _builtins.int
     CURSOR_FIELD_NUMBER: _builtins.int
     LIMIT_FIELD_NUMBER: _builtins.int
+    BEFORE_ID_FIELD_NUMBER: _builtins.int
     mailbox_id: _builtins.str
     """Required."""
     cursor: _builtins.str
@@ -566,18 +567,25 @@ class MailboxRead(_message.Message):
     """The most events to return. Unset means 100. Values above 1000 are treated as 1000. A page
     also ends at about 1 MiB, and sooner when many large pages share a call: follow has_more.
     """
+    before_id: _builtins.int
+    """For showing mail to a person: in place of a cursor, read the events below this id, newest
+    first. Zero starts at the newest. The result has no cursor, and has_more means older ones.
+    """
     def __init__(
         self,
         *,
         mailbox_id: _builtins.str = ...,
         cursor: _builtins.str = ...,
         limit: _builtins.int = ...,
+        before_id: _builtins.int | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_before_id", b"_before_id", "before_id", b"before_id"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["cursor", b"cursor", "limit", b"limit", "mailbox_id", b"mailbox_id"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_before_id", b"_before_id", "before_id", b"before_id", "cursor", b"cursor", "limit", b"limit", "mailbox_id", b"mailbox_id"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    def WhichOneof(self, oneof_group: _Never) -> None: ...
+    _WhichOneofReturnType__before_id: _TypeAlias = _typing.Literal["before_id"]  # noqa: Y015
+    _WhichOneofArgType__before_id: _TypeAlias = _typing.Literal["_before_id", b"_before_id"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__before_id) -> _WhichOneofReturnType__before_id | None: ...
 
 Global___MailboxRead: _TypeAlias = MailboxRead  # noqa: Y015
 

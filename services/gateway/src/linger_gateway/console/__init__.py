@@ -1,0 +1,1 @@
+"""The owner's console: pages rendered on the server, from the same functions as the HTTP API."""
