@@ -41,7 +41,7 @@ class Cluster:
     """A cluster in a temporary folder."""
 
     def __init__(self, programs: Path, *, durable: bool) -> None:
-        self._programs = programs
+        self.programs = programs
         self._user = "nobody" if os.geteuid() == 0 else None  # PostgreSQL refuses to run as root.
         self._settings = {
             "listen_addresses": "127.0.0.1",
@@ -77,7 +77,7 @@ class Cluster:
 
     def _run(self, program: str, *arguments: str) -> None:
         subprocess.run(
-            [self._programs / program, "--pgdata=data", *arguments],
+            [self.programs / program, "--pgdata=data", *arguments],
             cwd=self._folder,
             user=self._user,
             check=True,

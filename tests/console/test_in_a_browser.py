@@ -27,7 +27,8 @@ async def test_the_bad_night_from_the_owners_side(platform, screens, owner, buye
     await agent.poll()
     await buyer.hire(agent)
     await platform.catch_up()
-    await follow(page, "Back to your agents")
+    await page.reload()  # Which must not send the form again.
+    await expect(page.locator("#sentence")).to_have_count(0)
     card, dot = page.locator(".agent"), page.locator("nav .dot")
     for words in ("Online", "Autopilot on", "1 task in flight", "Last active", "own scheduler"):
         await expect(card).to_contain_text(words)

@@ -36,9 +36,16 @@ async def test_a_link_survives_previews_and_works_once(platform, owner):
     assert [(await http.get(f"/console/login/{link}")).status_code for _ in range(2)] == [200, 200]
     assert not await is_signed_in(http)
 
-    answers = await asyncio.gather(*(sign_in(http, link=link) for _ in range(3)))
+    form = {"csrf": csrf_of(await http.get("/console/login")), "link": link}
+    browser = {"Cookie": f"linger_session={http.cookies['linger_session']}"}
 
-    assert sorted(answer.status_code for answer in answers) == [303, 401, 401]
+    taps = [await http.post("/console/login", data=form, headers=browser) for _ in range(2)]
+    http.cookies.clear()
+    elsewhere = await sign_in(http, link=link)
+    await platform.pass_time(days(0.001))
+    later = await http.post("/console/login", data=form, headers=browser)
+
+    assert [each.status_code for each in (*taps, elsewhere, later)] == [303, 303, 401, 401]
     assert (await owner.call("GET", "/v1/me"))["id"] == owner.id  # Its token is untouched.
 
 
@@ -66,6 +73,7 @@ async def test_each_secret_opens_only_its_own_door(platform, owner, agent):
     assert (await sign_in(http, token=f" {owner.token}\n")).status_code == 303
     session = http.cookies["linger_session"]
 
+    http.cookies.clear()
     assert (await sign_in(http, link=session)).status_code == 401
     for secret in (session, link):
         answer = await http.get("/v1/me", headers={"Authorization": f"Bearer {secret}"})
@@ -126,6 +134,22 @@ async def test_pages_follow_the_deployment(stopped):
         assert part in answer.headers["set-cookie"].lower()
     assert answer.headers["location"] == "/linger/console"
     assert ("2 Jan 2090, 04:00" in page, "/console/tasks" in page) == (True, False)
+
+
+@sqlite_only
+async def test_an_error_is_a_page_that_keeps_what_was_typed(platform, owner, agent):
+    http = platform.http
+    await sign_in(http, token=owner.token)
+    form = {"csrf": csrf_of(await http.get("/console")), "text": "A long letter."}
+    await platform.stop("mailbox")
+
+    lost, down = (
+        await http.get("/console/nope"),
+        await http.post(f"/console/agents/{agent.id}/message", data=form),
+    )
+
+    assert (lost.status_code, "/console/messages" in lost.text) == (404, True)
+    assert (down.status_code, "A long letter." in down.text) == (503, True)
 
 
 @sqlite_only

@@ -15,7 +15,7 @@ class Doubler:
         self.called = asyncio.Event()
         self.open = asyncio.Event()
         options = {"timeout_s": 30, "max_queued": 5000} | options
-        self.submit = Batcher(self.send, peer="the doubler", **options).submit
+        self.submit = Batcher(self.send, name="Test", peer="the doubler", **options).submit
 
     async def send(self, numbers):
         self.batches.append(numbers)
@@ -91,3 +91,21 @@ async def test_a_failed_call_fails_its_own_batch_only():
         await doubler.submit("text")
 
     assert await doubler.submit(1) == 2
+
+
+async def test_what_would_queue_for_too_long_is_refused_at_once_until_the_queue_drains():
+    async def slowly(items):
+        sent.release()
+        return await asyncio.sleep(0.1, items)
+
+    sent = asyncio.Semaphore(0)
+    batcher = Batcher(
+        slowly, name="Test", peer="it", timeout_s=60, max_queued=10**6, patience_s=0.1
+    )
+    burst = [batcher.submit(n) for n in range(5000)]
+    for _ in range(2):
+        await sent.acquire()
+
+    with refused(Reason.OVERLOADED):
+        batcher.submit(0).result()
+    assert (await asyncio.gather(*burst), await batcher.submit(7)) == (list(range(5000)), 7)

@@ -7,11 +7,13 @@ import pytest
 from grpc_health.v1 import health_pb2, health_pb2_grpc
 from grpc_reflection.v1alpha import reflection_pb2, reflection_pb2_grpc
 
+from harness.ports import free_port
 from linger.mailbox.v1.mailbox_pb2 import CruiseRequest
 from linger.mailbox.v1.mailbox_pb2_grpc import MailboxServiceStub
 from linger_api import Reason, Refusal
 from linger_launcher.services import SERVICES
 from linger_runtime.settings import SetupError
+from tests.support import certificates
 from tests.support.platform import SERVICE_TOKEN
 from tests.support.stories import refused, sqlite_only
 
@@ -104,3 +106,28 @@ async def test_a_port_is_never_shared(stopped, name):
 
     with pytest.raises(SetupError, match="Cannot listen"):
         await stopped.start(name)
+
+
+async def test_with_mutual_tls_only_a_caller_with_a_certificate_gets_in(stopped, tmp_path):
+    ours, strangers = (certificates.issue(tmp_path / name) for name in ("ours", "strangers"))
+    probe_port = free_port()
+    await stopped.start("mailbox", tls_mutual=True, probe_port=probe_port, **ours)
+
+    for settings in ({}, {"tls_ca": ours["tls_ca"]}, strangers | {"tls_ca": ours["tls_ca"]}):
+        with refused(Reason.UNAVAILABLE):
+            await (await stopped.connect(retry_for_s=0, **settings)).mailbox.create_for_service("a")
+
+    assert await (await stopped.connect(**ours)).mailbox.create_for_service("a") == "service/a"
+    plain = await stopped.connect(mailbox_address=f"127.0.0.1:{probe_port}")
+    assert await plain.not_ready("mailbox") == []
+    with refused(Reason.INTERNAL):  # That port serves nothing else.
+        await plain.mailbox.read("service/a")
+
+
+async def test_two_service_tokens_work_during_a_rotation(stopped):
+    await stopped.start("mailbox", other_service_token="next")
+
+    for token in (SERVICE_TOKEN, "next"):
+        assert await (await stopped.connect(service_token=token)).mailbox.create_for_service("a")
+    with refused(Reason.SERVICE_TOKEN_INVALID):
+        await (await stopped.connect(service_token="third")).mailbox.create_for_service("a")

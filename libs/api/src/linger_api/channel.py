@@ -10,9 +10,12 @@ import grpc
 from google.protobuf.message import Message
 from grpc_health.v1 import health_pb2, health_pb2_grpc
 
+from linger.status.v1.status_pb2 import GetStatusRequest, GetStatusResponse
+from linger.status.v1.status_pb2_grpc import StatusServiceStub
+from linger_runtime import tls, tracing
 from linger_runtime.batcher import Batcher
 from linger_runtime.refusals import Reason, Refusal
-from linger_runtime.settings import NOWHERE
+from linger_runtime.settings import NOWHERE, Settings
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -31,6 +34,7 @@ _OPTIONS = [
     # gRPC's own pauses grow to two minutes, long after a restarted service is back.
     ("grpc.initial_reconnect_backoff_ms", 100),
     ("grpc.max_reconnect_backoff_ms", 500),
+    ("grpc.dns_min_time_between_resolutions_ms", 1000),
     ("grpc.use_local_subchannel_pool", 1),
     # Notice a replica that stops answering without closing its socket.
     ("grpc.keepalive_time_ms", 10_000),
@@ -44,13 +48,21 @@ class Channel:
     """Every Linger call is safe to repeat, so any that fails for a passing cause is repeated."""
 
     def __init__(
-        self, service: str, address: str, token: str, *, timeout_s: float, retry_for_s: float
+        self,
+        service: str,
+        settings: Settings,
+        *,
+        timeout_s: float,
+        retry_for_s: float,
+        patience_s: float,
     ) -> None:
-        self.grpc = grpc.aio.insecure_channel(address, _OPTIONS)
+        address = getattr(settings, f"{service}_address")
+        self.grpc = tls.channel(address, settings, _OPTIONS)
         self._peer = f"the {service} at {address}"
         self._absence = f"This platform runs no {service}." if address == NOWHERE else ""
-        self._metadata = grpc.aio.Metadata(("authorization", f"Bearer {token}"))
+        self._metadata = (("authorization", f"Bearer {settings.service_token.get_secret_value()}"),)
         self._timeout_s = timeout_s
+        self._patience_s = patience_s
         self._retry_for_s = min(retry_for_s, timeout_s)
 
     async def call(
@@ -61,10 +73,12 @@ class Channel:
         clock = asyncio.get_running_loop().time
         start = clock()
         pause_s = 0.02
+        parent = tracing.traceparent()
+        metadata = (*self._metadata, ("traceparent", parent)) if parent else self._metadata
         while True:
             try:
                 left_s = start + self._timeout_s - clock()
-                return await rpc(request, timeout=left_s, metadata=self._metadata)
+                return await rpc(request, timeout=left_s, metadata=metadata)
             except grpc.aio.AioRpcError as error:
                 refusal = Refusal.from_rpc_error(error, self._peer)
             pause_s = min(pause_s * random.uniform(1.5, 2.5), 0.5)
@@ -112,10 +126,19 @@ class Channel:
 
         weigh: Callable[[Any], int] = methodcaller("ByteSize") if field.message_type else len
         submit = Batcher(
-            send, peer=self._peer, timeout_s=self._timeout_s, max_queued=_MAX_QUEUED, weigh=weigh
+            send,
+            name=request_type.__name__.removesuffix("Request"),
+            peer=self._peer,
+            timeout_s=self._timeout_s,
+            max_queued=_MAX_QUEUED,
+            patience_s=self._patience_s,
+            weigh=weigh,
         ).submit
         # Text that cannot be sent must fail its own caller, and not a shared batch.
         return submit if field.message_type else lambda text: submit(text.encode())
+
+    async def status(self) -> GetStatusResponse:
+        return await self.call(StatusServiceStub(self.grpc).GetStatus, GetStatusRequest())
 
     async def is_serving(self) -> bool:
         stub: Any = health_pb2_grpc.HealthStub(self.grpc)

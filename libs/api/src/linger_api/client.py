@@ -4,6 +4,7 @@ import asyncio
 import math
 from typing import Self
 
+from linger.status.v1.status_pb2 import GetStatusResponse
 from linger_api.channel import Channel
 from linger_api.gate import GateClient
 from linger_api.mailbox import MailboxClient
@@ -21,7 +22,8 @@ class Client:
     addresses and the token come from LINGER_* variables, else from `linger-server up`.
 
     Every call ends within `timeout_s`, and is repeated meanwhile (or for `retry_for_s`) if a
-    service is down. A call that is refused or gets no answer raises `Refusal`.
+    service is down. A call that is refused or gets no answer raises `Refusal`, and so at once does
+    one that would have to queue for over `patience_s`.
     """
 
     def __init__(
@@ -31,13 +33,14 @@ class Client:
         *,
         timeout_s: float = 30,
         retry_for_s: float = math.inf,
+        patience_s: float = math.inf,
     ) -> None:
         settings = settings or Settings.load()
-        token = settings.service_token.get_secret_value()
-        addresses = {name: getattr(settings, f"{name}_address") for name in SERVICES}
         self._channels = {
-            name: Channel(name, address, token, timeout_s=timeout_s, retry_for_s=retry_for_s)
-            for name, address in addresses.items()
+            name: Channel(
+                name, settings, timeout_s=timeout_s, retry_for_s=retry_for_s, patience_s=patience_s
+            )
+            for name in SERVICES
         }
         self.mailbox = MailboxClient(self._channels["mailbox"], source)
         self.gate = GateClient(self._channels["gate"])
@@ -48,6 +51,10 @@ class Client:
         """Those of the named services that are down or unhealthy."""
         answers = await asyncio.gather(*(self._channels[name].is_serving() for name in services))
         return [name for name, ready in zip(services, answers, strict=True) if not ready]
+
+    async def status(self, service: str) -> GetStatusResponse:
+        """As one of its replicas sees it."""
+        return await self._channels[service].status()
 
     async def close(self) -> None:
         await asyncio.gather(*(channel.grpc.close(None) for channel in self._channels.values()))

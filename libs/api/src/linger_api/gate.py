@@ -96,6 +96,10 @@ class GateClient:
                 raise
         raise not_found("agent", agent_id)
 
+    async def list_owners(self, cursor: str = "", limit: int = 0) -> pb.ListOwnersResponse:
+        request = pb.ListOwnersRequest(cursor=cursor, limit=limit)
+        return await self._channel.call(self._stub.ListOwners, request)
+
     async def list_agents(
         self, owner_id: str, cursor: str = "", limit: int = 0
     ) -> pb.ListAgentsResponse:

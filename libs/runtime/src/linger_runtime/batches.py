@@ -35,7 +35,10 @@ async def answer_each(
         except Exception as error:
             checked.append(_as_refusal(error))
     outcomes = await on_those_left(checked, work)
-    return [result_type(refusal=o.to_proto()) if isinstance(o, Refusal) else o for o in outcomes]
+    return [
+        result_type(refusal=o.counted().to_proto()) if isinstance(o, Refusal) else o
+        for o in outcomes
+    ]
 
 
 async def on_those_left(

@@ -7,6 +7,7 @@ from contextlib import asynccontextmanager, suppress
 
 import structlog
 
+from linger_runtime import metrics
 from linger_runtime.refusals import Refusal
 
 log = structlog.get_logger()
@@ -45,6 +46,7 @@ class Chore:
                 self._progress_at = time.monotonic()
 
     async def run_forever(self) -> None:
+        metrics.CHORE_HEALTHY.labels(self.name).set_function(lambda: self.healthy)
         while True:
             try:
                 await self.catch_up()

@@ -49,3 +49,7 @@ def maybe_timestamp(time_us: int | None) -> Timestamp | None:
 def next_version(version: int, now_us: int) -> int:
     """For an open item. From the clock, so that it keeps rising after its database is restored."""
     return max(version + 1, now_us)
+
+
+def lag_s(since_us: int | None, now_us: int) -> float:
+    return 0 if since_us is None else max(0, now_us - since_us) / SECOND_US

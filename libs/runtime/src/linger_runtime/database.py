@@ -5,6 +5,7 @@ from abc import abstractmethod
 from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import asynccontextmanager
+from contextvars import copy_context
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar, TypeVarTuple
 
@@ -12,17 +13,20 @@ import sqlalchemy as sa
 from pydantic import Field, SecretStr
 
 from linger_runtime import dialects
-from linger_runtime.chores import Chore
+from linger_runtime.chores import Chore, in_background
 from linger_runtime.clock import Clock
 from linger_runtime.dialects import Dialect, Postgres, Sqlite
 from linger_runtime.migrating import migrate
 from linger_runtime.refusals import Reason, Refusal
 from linger_runtime.settings import Settings, SetupError, data_folder
+from linger_runtime.watchdog import Watchdog
 
 Args = TypeVarTuple("Args")
 T = TypeVar("T")
 R = TypeVar("R")
 
+BEGIN_TIMEOUT_S = 5
+_TRANSACTION_TIMEOUT_S = 65  # Past the server's own limit on a statement.
 _MAX_NAME_BYTES = 63  # PostgreSQL cuts longer names short, so two services could share one.
 
 
@@ -45,10 +49,10 @@ class StorageSettings(Settings):
     def locate(self, service: str, own_url: SecretStr | None) -> Dialect:
         """The service's own URL, else one derived from the shared URL, else a SQLite file."""
         if own_url:
-            return Postgres(_parse_url(own_url, f"LINGER_{service.upper()}_DATABASE_URL"))
+            return Postgres(parse_url(own_url, f"LINGER_{service.upper()}_DATABASE_URL"))
         if not self.database_url:
             return Sqlite(self.data.expanduser() / f"{service}.db")
-        shared = _parse_url(self.database_url, "The database URL")
+        shared = parse_url(self.database_url, "The database URL")
         stem = shared.database or "linger"
         name = f"{stem}_{service}"
         if len(name.encode()) > _MAX_NAME_BYTES:
@@ -56,7 +60,7 @@ class StorageSettings(Settings):
         return Postgres(shared.set(database=name), neighbour=stem)
 
 
-def _parse_url(url: SecretStr, setting: str) -> sa.URL:
+def parse_url(url: SecretStr, setting: str) -> sa.URL:
     try:
         parsed = sa.make_url(url.get_secret_value().strip())
         # An @ in a password would leave the rest of it in the host's name, and so in messages.
@@ -80,6 +84,7 @@ class Database:
         self.clock = clock
         # Also the proof that the database answers.
         self.clock_chore = Chore("database", self._follow_clock, every_s=1)
+        self.watchdog = Watchdog()
         self._writers = ThreadPoolExecutor(dialect.writers, "db-write")
         self._readers = ThreadPoolExecutor(dialect.readers, "db-read")
 
@@ -108,14 +113,21 @@ class Database:
         self, threads: ThreadPoolExecutor, begin: str, work: Callable[..., R], args: tuple[Any, ...]
     ) -> R:
         def transaction() -> R:
-            with self.dialect.engine.connect() as conn:
+            with (
+                self.dialect.engine.connect() as conn,
+                self.watchdog.watching(self.dialect.socket_of(conn)) as allow,
+            ):
+                allow(BEGIN_TIMEOUT_S)
                 conn.exec_driver_sql(begin)
+                allow(_TRANSACTION_TIMEOUT_S)
                 result = work(conn, *args)
                 conn.commit()
                 return result
 
         try:
-            return await asyncio.get_running_loop().run_in_executor(threads, transaction)
+            return await asyncio.get_running_loop().run_in_executor(
+                threads, copy_context().run, transaction
+            )
         except sa.exc.DBAPIError as error:
             if not dialects.is_outage(error):
                 raise
@@ -134,6 +146,8 @@ async def open_database(storage: Storage, clock: Clock) -> AsyncIterator[Databas
     try:
         await asyncio.to_thread(migrate, *storage)
         await database.clock_chore.catch_up()
-        yield database
+        watching = Chore("watchdog", database.watchdog.cut_overdue, every_s=0.5)
+        async with in_background(watching.run_forever()):
+            yield database
     finally:
         await asyncio.to_thread(database.close)

@@ -39,6 +39,8 @@ class Dialect(Protocol):
 
     def now_us(self, conn: sa.Connection) -> int: ...
 
+    def socket_of(self, conn: sa.Connection) -> int | None: ...
+
 
 class Sqlite:
     writers = 1  # There can be only one, and queueing is fairer than SQLite's sleep and retry.
@@ -73,6 +75,9 @@ class Sqlite:
 
     def now_us(self, conn: sa.Connection) -> int:
         return time.time_ns() // 1000  # It runs in this process.
+
+    def socket_of(self, conn: sa.Connection) -> None:
+        return None
 
     def __str__(self) -> str:
         return str(self._path)
@@ -133,6 +138,10 @@ class Postgres:
 
     def now_us(self, conn: sa.Connection) -> int:
         return int(conn.scalar(sa.text("SELECT extract(epoch FROM clock_timestamp()) * 1000000")))
+
+    def socket_of(self, conn: sa.Connection) -> int | None:
+        driver: Any = conn.connection.driver_connection
+        return None if driver.closed else int(driver.fileno())
 
     def __str__(self) -> str:
         return self._url.set(drivername="postgresql", query={}).render_as_string()

@@ -4,6 +4,7 @@ import logging
 import sys
 
 import structlog
+from opentelemetry import trace
 from structlog.typing import Processor
 
 
@@ -19,7 +20,7 @@ def configure(service: str, level: str) -> None:
         processors=[
             structlog.stdlib.add_log_level,
             structlog.processors.TimeStamper(fmt="iso", key="time"),
-            lambda _, __, record: {**record, "service": service},
+            lambda _, __, record: {**record, "service": service, **_trace_ids()},
             structlog.stdlib.ProcessorFormatter.remove_processors_meta,
             structlog.processors.format_exc_info,
             renderer,
@@ -34,3 +35,10 @@ def configure(service: str, level: str) -> None:
         wrapper_class=structlog.stdlib.BoundLogger,
     )
     logging.getLogger("linger").setLevel(level.upper())
+
+
+def _trace_ids() -> dict[str, str]:
+    ids = trace.get_current_span().get_span_context()
+    if not ids.is_valid:
+        return {}
+    return {"trace_id": f"{ids.trace_id:032x}", "span_id": f"{ids.span_id:016x}"}

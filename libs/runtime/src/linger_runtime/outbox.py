@@ -7,15 +7,18 @@ idempotent. Only the oldest message of a subject is ever sent, which keeps each 
 import asyncio
 import base64
 from collections.abc import Awaitable, Callable, Collection, Iterable, Sequence
+from contextlib import nullcontext
 from pathlib import Path
 from typing import NamedTuple, TypeVar
 
 import sqlalchemy as sa
 import structlog
 from google.protobuf.message import Message
+from opentelemetry.trace import SpanKind
 
+from linger_runtime import tracing
 from linger_runtime.chores import Chore
-from linger_runtime.clock import DAY_US, SECOND_US
+from linger_runtime.clock import DAY_US, SECOND_US, lag_s
 from linger_runtime.database import Database
 from linger_runtime.dialects import KEY, SERIAL, rows
 from linger_runtime.refusals import Reason, Refusal
@@ -43,6 +46,7 @@ outbox = sa.Table(
     sa.Column("due_us", sa.BigInteger),  # NULL once parked: refused for good, and kept to be seen.
     sa.Column("attempts", sa.Integer, nullable=False),
     sa.Column("last_error", sa.Text),
+    sa.Column("traceparent", sa.Text),  # Of the request that queued it, if that was traced.
     sa.PrimaryKeyConstraint("id", name="outbox_pk"),
     sa.Index("outbox_by_subject", "subject", "id"),
     sa.Index("outbox_by_due", "due_us"),
@@ -56,15 +60,20 @@ class _Entry(NamedTuple):
     payload: str
     create_us: int
     attempts: int
+    traceparent: str | None
 
 
 _Failure = tuple[int, int | None, str]  # The id, when to try again, and the cause.
 
 _now = sa.bindparam("now_us", type_=sa.BigInteger)
 _ADD = sa.insert(outbox).from_select(
-    ["subject", "kind", "payload", "create_us", "due_us", "attempts"],
+    ["subject", "kind", "payload", "create_us", "due_us", "attempts", "traceparent"],
     sa.select(
-        rows("messages", subject=KEY, kind=sa.Text, payload=sa.Text), _now, _now, sa.literal(0)
+        rows("messages", subject=KEY, kind=sa.Text, payload=sa.Text),
+        _now,
+        _now,
+        sa.literal(0),
+        sa.cast(sa.bindparam("parent"), sa.Text),
     ),
 )
 _earlier = outbox.alias("earlier")
@@ -100,7 +109,16 @@ def add(conn: sa.Connection, messages: Iterable[tuple[str, Message]], now_us: in
     """Queue (subject, message) pairs. Hold each subject's lock, so that ids follow commit order."""
     values = [(subject, m.DESCRIPTOR.full_name, m.SerializeToString()) for subject, m in messages]
     if values:
-        conn.execute(_ADD, {"messages": values, "now_us": now_us})
+        conn.execute(_ADD, {"messages": values, "now_us": now_us, "parent": tracing.traceparent()})
+
+
+def outbox_figures(conn: sa.Connection, now_us: int) -> dict[str, float]:
+    unsent = sa.select(outbox.c.create_us).where(outbox.c.due_us.is_not(None))
+    parked = sa.select(sa.func.count()).where(outbox.c.due_us.is_(None))
+    return {
+        "outbox_age_seconds": lag_s(conn.scalar(unsent.order_by(outbox.c.id).limit(1)), now_us),
+        "outbox_parked": conn.execute(parked).scalar_one(),
+    }
 
 
 class Outbox:
@@ -150,8 +168,10 @@ class Outbox:
     async def _try(self, entry: _Entry) -> Refusal | None:
         if entry.kind not in self._senders:  # A newer replica wrote it, and will send it.
             return Refusal(Reason.UNAVAILABLE, f"This replica cannot send {entry.kind}.")
+        name, parent = f"outbox {entry.kind.rpartition('.')[2]}", entry.traceparent
         try:
-            await self._senders[entry.kind](base64.b64decode(entry.payload))
+            with tracing.span_from(parent, name, SpanKind.PRODUCER) if parent else nullcontext():
+                await self._senders[entry.kind](base64.b64decode(entry.payload))
         except Refusal as refusal:
             return refusal
         return None

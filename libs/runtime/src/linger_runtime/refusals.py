@@ -9,6 +9,7 @@ from grpc import StatusCode
 from grpc_status import rpc_status
 
 from linger.errors.v1 import errors_pb2
+from linger_runtime import metrics
 
 DOMAIN = "linger"
 _PREFIX = "ERROR_REASON_"
@@ -103,6 +104,11 @@ class Refusal(Exception):
     def final(self) -> bool:
         """Whether it is a verdict on the call, and not a fault or a wrong setting to be mended."""
         return not self.temporary and STATUSES[self.reason][1] < 500
+
+    def counted(self) -> Self:
+        """Call it as the refusal is given to a caller."""
+        metrics.REFUSALS.labels(self.reason).inc()
+        return self
 
     def to_proto(self) -> errors_pb2.Refusal:
         return errors_pb2.Refusal(

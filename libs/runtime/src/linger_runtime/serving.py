@@ -2,26 +2,33 @@
 
 import asyncio
 import hmac
-from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
-from contextlib import asynccontextmanager
+import time
+from collections.abc import AsyncIterator, Awaitable, Callable, Mapping, Sequence
+from contextlib import asynccontextmanager, nullcontext
 from typing import Any
 
 import grpc
 import structlog
 from google.protobuf.descriptor import ServiceDescriptor
-from grpc_health.v1 import health, health_pb2, health_pb2_grpc
+from grpc_health.v1 import health
 from grpc_reflection.v1alpha import reflection
+from opentelemetry.trace import SpanKind
 
+from linger.status.v1.status_pb2_grpc import add_StatusServiceServicer_to_server
+from linger_runtime import metrics, tls, tracing
 from linger_runtime.batcher import MAX_REQUEST_BYTES
 from linger_runtime.chores import Chore, in_background
+from linger_runtime.database import Database
+from linger_runtime.health import Figures, Health
 from linger_runtime.refusals import FAULT, Reason, Refusal
-from linger_runtime.settings import Settings, SetupError
+from linger_runtime.settings import Settings
 
 log = structlog.get_logger()
 
 Context = grpc.aio.ServicerContext[Any, Any]
 Handler = grpc.RpcMethodHandler  # Generic only in its type stubs.
 
+_STATUS = "linger.status.v1.StatusService"
 _STOP_GRACE_S = 10
 _MAX_CONCURRENT_CALLS = 4096
 _OPTIONS = [
@@ -31,6 +38,9 @@ _OPTIONS = [
     # Clients ping to notice a dead replica. By default gRPC hangs up on them for it.
     ("grpc.http2.min_ping_interval_without_data_ms", 2000),
     ("grpc.keepalive_permit_without_calls", 1),
+    # Clients look the name up again only when a connection ends. So this is how they find a new
+    # replica. Calls under way are left to finish.
+    ("grpc.max_connection_age_ms", 30_000),
 ]
 
 
@@ -41,97 +51,115 @@ async def serve_grpc(
     *,
     address: str,
     settings: Settings,
-    vital: Chore,
+    database: Database,
     chores: Sequence[Chore],
+    figures: Sequence[Figures],
     before_stop: Callable[[], None] = lambda: None,
 ) -> AsyncIterator[None]:
-    """Serve, and run the chores, for as long as the block runs.
-
-    Health answers for "" and for the service's name while the `vital` chore is healthy, for
-    "chore/NAME" while that chore is, and for "liveness" while the process is up.
-    """
+    """Serve, and run the chores, for as long as the block runs."""
     server = grpc.aio.server(
-        interceptors=[_Guard(settings.service_token.get_secret_value())],
+        interceptors=[_Guard(settings)],
         options=_OPTIONS,
         maximum_concurrent_rpcs=_MAX_CONCURRENT_CALLS,
     )
     add_servicer(server)
-    status: Any = health.aio.HealthServicer()
-    health_pb2_grpc.add_HealthServicer_to_server(status, server)
-    names = [service.full_name, health.SERVICE_NAME, reflection.SERVICE_NAME]
+    state = Health(service.full_name, database, chores, figures)
+    checks = await state.answer_on(server)
+    add_StatusServiceServicer_to_server(state, server)
+    names = [service.full_name, _STATUS, health.SERVICE_NAME, reflection.SERVICE_NAME]
     reflection.enable_server_reflection(names, server)
-    try:
-        server.add_insecure_port(address)
-    except RuntimeError:
-        raise SetupError(f"Cannot listen on {address}. Is the port in use?") from None
+    tls.listen(server, address, settings)
 
-    await status.set("liveness", health_pb2.HealthCheckResponse.SERVING)
-    watched = {"": vital, service.full_name: vital} | {f"chore/{c.name}": c for c in chores}
-    loops = [chore.run_forever() for chore in (vital, *chores)]
-    async with in_background(_report_health(status, watched), *loops):
+    async with (
+        _probes(state, address, settings.probe_port) as probe_checks,
+        in_background(state.keep_current(), *(chore.run_forever() for chore in state.chores)),
+    ):
         await server.start()
         try:
             yield
         finally:
-            await status.enter_graceful_shutdown()
+            if probe_checks:
+                await probe_checks.enter_graceful_shutdown()
+            await asyncio.sleep(settings.drain_s)
+            await checks.enter_graceful_shutdown()
             before_stop()
             await server.stop(_STOP_GRACE_S)
 
 
-async def _report_health(status: Any, watched: dict[str, Chore]) -> None:
-    answers = health_pb2.HealthCheckResponse
-    while True:
-        for name, chore in watched.items():
-            await status.set(name, answers.SERVING if chore.healthy else answers.NOT_SERVING)
-        await asyncio.sleep(0.5)
+@asynccontextmanager
+async def _probes(state: Health, address: str, port: int | None) -> AsyncIterator[Any]:
+    """Health alone, on a port of its own: the kubelet's probes cannot speak TLS."""
+    if port is None:
+        yield None
+        return
+    server = grpc.aio.server(options=_OPTIONS)
+    checks = await state.answer_on(server)
+    tls.listen(server, f"{address.rpartition(':')[0]}:{port}", None)
+    await server.start()
+    try:
+        yield checks
+    finally:
+        await server.stop(None)
 
 
 class _Guard(grpc.aio.ServerInterceptor):
     """Turns away calls without the service token, and turns exceptions into statuses."""
 
-    def __init__(self, token: str) -> None:
-        self._expected = f"Bearer {token}".encode()
+    def __init__(self, settings: Settings) -> None:
+        tokens = filter(None, (settings.service_token, settings.other_service_token))
+        self._expected = [f"Bearer {token.get_secret_value()}".encode() for token in tokens]
 
     async def intercept_service(
         self,
         continuation: "Callable[[grpc.HandlerCallDetails], Awaitable[Handler[Any, Any] | None]]",
         handler_call_details: grpc.HandlerCallDetails,
     ) -> "Handler[Any, Any] | None":
-        method = handler_call_details.method
-        if not (
-            method.startswith(f"/{health.SERVICE_NAME}/") or self._admits(handler_call_details)
-        ):
+        method, metadata = (
+            handler_call_details.method,
+            dict(handler_call_details.invocation_metadata),
+        )
+        if not (method.startswith(f"/{health.SERVICE_NAME}/") or self._admits(metadata)):
             # This kind of handler fits any kind of call, and runs before a request is read.
             return grpc.stream_stream_rpc_method_handler(_turn_away)
         handler = await continuation(handler_call_details)
         if handler is None or handler.unary_unary is None:
             return handler
         return grpc.unary_unary_rpc_method_handler(
-            _with_statuses(handler.unary_unary, method),
+            _observed(handler.unary_unary, method[1:], str(metadata.get("traceparent", ""))),
             handler.request_deserializer,
             handler.response_serializer,
         )
 
-    def _admits(self, call: grpc.HandlerCallDetails) -> bool:
-        given = dict(call.invocation_metadata).get("authorization", "")
-        return hmac.compare_digest(str(given).encode(errors="replace"), self._expected)
+    def _admits(self, metadata: Mapping[str, object]) -> bool:
+        given = str(metadata.get("authorization", "")).encode(errors="replace")
+        return any(hmac.compare_digest(given, expected) for expected in self._expected)
 
 
 async def _turn_away(_: object, context: Context) -> None:
     detail = 'Send the metadata "authorization: Bearer TOKEN" with the LINGER_SERVICE_TOKEN.'
-    await Refusal(Reason.SERVICE_TOKEN_INVALID, detail).abort(context)
+    await Refusal(Reason.SERVICE_TOKEN_INVALID, detail).counted().abort(context)
 
 
-def _with_statuses(behaviour: Callable[..., Any], method: str) -> Callable[..., Awaitable[Any]]:
-    async def call(request: object, context: Context) -> Any:
+def _observed(
+    behaviour: Callable[..., Any], method: str, parent: str
+) -> Callable[..., Awaitable[Any]]:
+    async def answer(request: object, context: Context) -> Any:
         try:
             return await behaviour(request, context)
-        except Refusal as refusal:
-            await refusal.abort(context)
-        except grpc.aio.AbortError:
+        except (Refusal, grpc.aio.AbortError):
             raise
         except Exception:
             log.exception("call failed", method=method)
-            await FAULT.abort(context)
+            raise Refusal(FAULT.reason, FAULT.detail) from None
+
+    async def call(request: object, context: Context) -> Any:
+        start = time.perf_counter()
+        try:
+            with tracing.span_from(parent, method, SpanKind.SERVER) if parent else nullcontext():
+                return await answer(request, context)
+        except Refusal as refusal:
+            await refusal.counted().abort(context)
+        finally:
+            metrics.RPC.labels(method.rpartition("/")[2]).observe(time.perf_counter() - start)
 
     return call

@@ -7,7 +7,14 @@ from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
 import platformdirs
-from pydantic import AfterValidator, BeforeValidator, SecretStr, ValidationError
+from pydantic import (
+    AfterValidator,
+    BeforeValidator,
+    Field,
+    SecretStr,
+    ValidationError,
+    model_validator,
+)
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
 from linger_agent.durations import parse_seconds
@@ -41,7 +48,7 @@ def _duration(value: object) -> object:
 
 
 def _address(value: str) -> str:
-    if value != NOWHERE and not re.fullmatch(r"(dns:///)?[^/\s]+:[0-9]{1,5}", value):
+    if value != NOWHERE and not re.fullmatch(r"(dns://[^/\s]*/)?[^/\s]+:[0-9]{1,5}", value):
         raise ValueError(f"{value!r} is not HOST:PORT")
     return value
 
@@ -67,6 +74,8 @@ def _token(value: SecretStr) -> SecretStr:
 
 Duration = Annotated[timedelta, BeforeValidator(_duration)]
 Address = Annotated[str, AfterValidator(_address)]
+Token = Annotated[SecretStr, AfterValidator(_token)]
+Port = Annotated[int, Field(gt=0, lt=2**16)]
 LogLevel = Annotated[Literal["debug", "info", "warning", "error"], BeforeValidator(str.lower)]
 
 
@@ -81,7 +90,12 @@ class Settings(BaseSettings):
         str_strip_whitespace=True,
     )
 
-    service_token: Annotated[SecretStr, AfterValidator(_token)]
+    service_token: Token
+    other_service_token: Token | None = None
+    tls_ca: Path | None = None
+    tls_cert: Path | None = None
+    tls_key: Path | None = None
+    tls_mutual: bool = False
     mailbox_address: Address = "127.0.0.1:8751"
     gate_address: Address = "127.0.0.1:8752"
     witness_address: Address = "127.0.0.1:8753"
@@ -90,6 +104,22 @@ class Settings(BaseSettings):
     public_url: Annotated[str, AfterValidator(_url)] = "http://127.0.0.1:8750"
     currency: Annotated[str, AfterValidator(_currency)] = "CNY"
     log_level: LogLevel = "info"
+    metrics_port: Port | None = None
+    probe_port: Port | None = None
+    drain: Duration | None = None
+
+    @model_validator(mode="after")
+    def _check_tls(self) -> Self:
+        # Half of the settings must not quietly give no TLS at all.
+        if self.tls_ca is None and (self.tls_cert or self.tls_key or self.tls_mutual):
+            raise SetupError("The other LINGER_TLS_ settings need LINGER_TLS_CA.")
+        if bool(self.tls_cert) != bool(self.tls_key):
+            raise SetupError("LINGER_TLS_CERT and LINGER_TLS_KEY go together.")
+        return self
+
+    @property
+    def drain_s(self) -> float:
+        return self.drain.total_seconds() if self.drain else 0
 
     @classmethod
     def load(cls, **overrides: Any) -> Self:

@@ -51,15 +51,13 @@ def get(conn: sa.Connection, account_ids: list[str]) -> list[pb.AccountResult | 
     return [known.get(account_id) or not_found("account", account_id) for account_id in account_ids]
 
 
-def list_agents(
-    conn: sa.Connection, owner_id: str, cursor: str, limit: int
-) -> pb.ListAgentsResponse:
+def page(
+    conn: sa.Connection, owner_id: str | None, cursor: str, limit: int
+) -> tuple[list[pb.Account], str | None]:
+    """An owner's agents, or for None the owners, with the next page's cursor."""
     query = sa.select(accounts).where(accounts.c.owner_id == owner_id, accounts.c.id > cursor)
     found = ACCOUNTS.select(conn, query.order_by(accounts.c.id).limit(limit + 1))
-    return pb.ListAgentsResponse(
-        agents=[agent.to_proto() for agent in found[:limit]],
-        cursor=found[limit - 1].id if len(found) > limit else None,
-    )
+    return [a.to_proto() for a in found[:limit]], found[limit - 1].id if found[limit:] else None
 
 
 def lock(

@@ -3,18 +3,20 @@
 from collections.abc import Sequence
 
 import sqlalchemy as sa
+from msgspec.structs import replace
 
 from linger.gate.v1 import gate_pb2 as pb
 from linger_gate import accounts, tokens
 from linger_gate.tables import passes
 from linger_gate.tokens import Token
 from linger_runtime import fields
-from linger_runtime.clock import DAY_US
+from linger_runtime.clock import DAY_US, SECOND_US
 from linger_runtime.records import Record, Records
 from linger_runtime.refusals import Reason, Refusal
 
 _LINK_LIFE_US = 3 * DAY_US
 _SESSION_LIFE_US = 30 * DAY_US
+_SECOND_TAP_US = 60 * SECOND_US
 _MOST_PER_OWNER = 100  # The oldest go first.
 
 _OVER = Refusal(Reason.TOKEN_INVALID, "The link or session is used up, expired or revoked.")
@@ -41,13 +43,17 @@ def issue_link(conn: sa.Connection, owner_id: str, now_us: int) -> str:
     return _issue(conn, owner_id, now_us, is_link=True).token
 
 
-def open_by_link(conn: sa.Connection, link_hash: str, now_us: int) -> pb.IssuedToken:
-    accounts.lock(conn, [link.owner_id for link in PASSES.find(conn, [link_hash])])
-    unused = (passes.c.hash == link_hash) & passes.c.is_link & (passes.c.expire_us > now_us)
-    owner_id = conn.scalar(sa.delete(passes).where(unused).returning(passes.c.owner_id))
-    if owner_id is None:
-        raise _OVER
-    return _issue(conn, owner_id, now_us, is_link=False)
+def open_by_link(conn: sa.Connection, secret: str, browser: str, now_us: int) -> pb.IssuedToken:
+    hashes = [tokens.hash_of(secret), tokens.hash_of(secret) + tokens.hash_of(browser)]
+    accounts.lock(conn, [link.owner_id for link in PASSES.find(conn, hashes)])
+    for link in PASSES.find(conn, hashes):
+        if link.is_link and now_us < link.expire_us:
+            close(conn, link.hash)
+            if browser:
+                until_us = min(link.expire_us, now_us + _SECOND_TAP_US)
+                PASSES.add(conn, [replace(link, hash=hashes[1], expire_us=until_us)])
+            return _issue(conn, link.owner_id, now_us, is_link=False)
+    raise _OVER
 
 
 def open_by_token(conn: sa.Connection, token_hash: str, now_us: int) -> pb.IssuedToken:

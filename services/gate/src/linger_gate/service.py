@@ -15,7 +15,7 @@ from linger_gate.settings import GateSettings
 from linger_runtime.chores import Chore
 from linger_runtime.clock import Clock
 from linger_runtime.database import open_database
-from linger_runtime.outbox import Outbox
+from linger_runtime.outbox import Outbox, outbox_figures
 from linger_runtime.serving import serve_grpc
 
 
@@ -39,7 +39,8 @@ async def serve(
             partial(add_GateServiceServicer_to_server, GateServicer(database, outbox, settings)),
             address=address,
             settings=settings,
-            vital=database.clock_chore,
+            database=database,
+            figures=[outbox_figures],
             chores=chores,
         ):
             yield chores

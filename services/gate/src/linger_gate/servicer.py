@@ -78,7 +78,17 @@ class GateServicer(GateServiceServicer):
     ) -> pb.ListAgentsResponse:
         owner_id = fields.identifier(request.owner_id, "owner_id")
         cursor, limit = fields.page(request.cursor, request.limit)
-        return await self._database.read(accounts.list_agents, owner_id, cursor, limit)
+        agents, after = await self._database.read(accounts.page, owner_id, cursor, limit)
+        return pb.ListAgentsResponse(agents=agents, cursor=after)
+
+    async def ListOwners(
+        self, request: pb.ListOwnersRequest, context: object
+    ) -> pb.ListOwnersResponse:
+        cursor, limit = fields.page(request.cursor, request.limit)
+        owners, after = await self._database.read(accounts.page, None, cursor, limit)
+        for owner in owners:
+            self._fill_in_zone(owner)
+        return pb.ListOwnersResponse(owners=owners, cursor=after)
 
     async def Authenticate(
         self, request: pb.AuthenticateRequest, context: object
@@ -118,11 +128,12 @@ class GateServicer(GateServiceServicer):
     async def OpenSession(
         self, request: pb.OpenSessionRequest, context: object
     ) -> pb.OpenSessionResponse:
-        work = passes.open_by_token if request.HasField("token") else passes.open_by_link
-        proof = tokens.hash_of(request.token or request.link_secret)
-        return pb.OpenSessionResponse(
-            session=await self._database.write(work, proof, self._clock.now_us())
-        )
+        write, now_us = self._database.write, self._clock.now_us()
+        if request.HasField("token"):
+            session = await write(passes.open_by_token, tokens.hash_of(request.token), now_us)
+        else:
+            session = await write(passes.open_by_link, request.link_secret, request.browser, now_us)
+        return pb.OpenSessionResponse(session=session)
 
     async def CloseSession(
         self, request: pb.CloseSessionRequest, context: object

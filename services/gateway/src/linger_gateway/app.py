@@ -1,16 +1,17 @@
 """Puts the routes together as one ASGI application."""
 
+import asyncio
 from functools import cache
 from typing import Any
 
-from litestar import Litestar, Response, get
+from litestar import Litestar, Request, Response, get
 from litestar.datastructures import CacheControlHeader, State
 from litestar.types import ASGIApp, Receive, Scope, Send
 
 from linger_api import Client
-from linger_gateway import openapi, polling, problems
+from linger_gateway import bodies, openapi, polling, problems
 from linger_gateway.callers import Door
-from linger_gateway.console.router import CONSOLE, front_door
+from linger_gateway.console.router import CONSOLE, error_page, front_door
 from linger_gateway.heartbeats import Heartbeats
 from linger_gateway.parking import Parking
 from linger_gateway.requests import Call
@@ -26,6 +27,8 @@ from linger_gateway.routes import (
     tasks,
 )
 from linger_gateway.settings import GatewaySettings
+from linger_gateway.traces import traced
+from linger_runtime import tracing
 
 ROUTES = [
     route
@@ -35,7 +38,11 @@ ROUTES = [
 
 
 def create_app(
-    client: Client, parking: Parking, heartbeats: Heartbeats, settings: GatewaySettings
+    client: Client,
+    parking: Parking,
+    heartbeats: Heartbeats,
+    settings: GatewaySettings,
+    draining: asyncio.Event,
 ) -> ASGIApp:
     door = Door(client.gate, heartbeats)
     typed = Litestar(
@@ -44,6 +51,7 @@ def create_app(
             {
                 "client": client,
                 "door": door,
+                "draining": draining,
                 "heartbeats": heartbeats,
                 "parking": parking,
                 "settings": settings,
@@ -60,26 +68,29 @@ def create_app(
 
     async def app(scope: Scope, receive: Receive, send: Send) -> None:
         if scope["path"].rstrip("/") == polling.PATH:
+            scope["path_template"] = polling.PATH
             await poll(scope, send)  # type: ignore[arg-type]  # WebSockets are switched off.
         else:
-            await typed(scope, receive, send)
+            await typed(scope, bodies.in_time(receive), send)
 
-    return app
+    return traced(app) if tracing.is_wanted() else app
 
 
 @get("/openapi.json")
 async def get_openapi() -> dict[str, Any]:
-    return _document()
+    return openapi_document()
 
 
 @cache
-def _document() -> dict[str, Any]:
+def openapi_document() -> dict[str, Any]:
     # From an application of its own, so that Litestar's pages, which load scripts from other
     # hosts, are never served.
     app = Litestar(ROUTES, request_class=Call, openapi_config=openapi.CONFIG, logging_config=None)
     return openapi.document(app)
 
 
-def _problem(_: object, error: Exception) -> Response[bytes]:
+def _problem(request: Request[Any, Any, Any], error: Exception) -> Response[Any]:
+    if f"{request.scope['path']}/".startswith(f"{CONSOLE.path}/"):
+        return error_page(request, error)
     status, headers, body = problems.answer(error)
     return Response(body, status_code=status, headers=headers, media_type=problems.MEDIA_TYPE)

@@ -4,6 +4,7 @@ Nearly every request is a poll, and a framework's routing would cost more than t
 """
 
 import asyncio
+import time
 from typing import Annotated, Any, cast
 from urllib.parse import parse_qsl
 
@@ -19,11 +20,13 @@ from linger_gateway import callers, problems, schemas
 from linger_gateway.callers import Door
 from linger_gateway.heartbeats import Heartbeats
 from linger_gateway.parking import Parking
+from linger_runtime import metrics
 from linger_runtime.fields import invalid
 
 PATH = "/v1/events"
 MAX_WAIT_S = 30
 
+_IDLE, _MAIL, _REFUSED = map(metrics.POLLS.labels, ("idle", "mail", "refused"))
 _EARLY_S = 0.005  # Timers may fire this much too soon, which is not worth one more round.
 _encode = msgspec.json.Encoder().encode
 _NO_STORE = (b"cache-control", b"no-store")
@@ -58,7 +61,9 @@ class Polling:
                 raise MethodNotAllowedException(headers={"allow": "GET"})
             page = await self._poll(callers.bearer_token(scope["headers"]), scope["query_string"])
             status, headers, body = 200, _OK_HEADERS, _encode(schemas.event_page(page))
+            (_MAIL if page.events else _IDLE).inc()
         except Exception as error:
+            _REFUSED.inc()
             status, extra, body = problems.answer(error)
             named = extra | {"content-type": problems.MEDIA_TYPE}
             headers = [*((k.encode(), v.encode()) for k, v in named.items()), _NO_STORE]
@@ -70,7 +75,8 @@ class Polling:
         caller = await self._door.admit(attempt, is_heartbeat=True)
         query = _parse(query_string)
         if not query.wait:
-            return await self._mailbox.read(caller.account_id, query.cursor, query.limit)
+            page = await self._mailbox.read(caller.account_id, query.cursor, query.limit)
+            return _timed(page, "at_once")
         clock = asyncio.get_running_loop().time
         deadline = clock() + query.wait
         try:
@@ -86,8 +92,9 @@ class Polling:
         # The spot is taken before the first read, so that no event can slip in between.
         with self._parking.spot(mailbox_id, deadline) as spot:
             page = await self._mailbox.read(mailbox_id, query.cursor, query.limit)
-            if _is_empty(page):
-                self._parking.check_room()
+            if not _is_empty(page):
+                return _timed(page, "at_once")
+            self._parking.check_room()
             while _is_empty(page) and clock() < deadline - _EARLY_S and not self._parking.closed:
                 # A result keeps its whole batch in memory, so only its cursor is parked.
                 page = ReadResult(cursor=page.cursor)
@@ -101,7 +108,14 @@ class Polling:
                         self._mailbox.read(mailbox_id, page.cursor, query.limit),
                     )
                 )[1]
-            return page
+            return _timed(page, "parked")
+
+
+def _timed(page: ReadResult, kind: str) -> ReadResult:
+    if page.events:
+        age_s = time.time() - page.events[0].time.ToMicroseconds() / 1e6
+        metrics.DELIVERY.labels(kind).observe(max(0, age_s))
+    return page
 
 
 def _parse(query_string: bytes) -> PollQuery:

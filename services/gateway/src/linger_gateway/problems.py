@@ -33,7 +33,7 @@ class Answer(NamedTuple):
 
 
 def public_refusal(error: Exception) -> Refusal:
-    return _for_outsiders(_as_refusal(error))
+    return _for_outsiders(_as_refusal(error)).counted()
 
 
 def answer(error: Exception) -> Answer:

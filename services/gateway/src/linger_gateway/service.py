@@ -1,5 +1,6 @@
 """How the gateway's parts are wired up."""
 
+import asyncio
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
 from typing import NamedTuple
@@ -10,6 +11,7 @@ from linger_gateway.heartbeats import Heartbeats
 from linger_gateway.parking import Parking
 from linger_gateway.server import serve_http
 from linger_gateway.settings import GatewaySettings
+from linger_runtime import metrics
 from linger_runtime.chores import Chore, in_background
 from linger_runtime.refusals import Refusal
 
@@ -24,16 +26,17 @@ class Running(NamedTuple):
 
 @asynccontextmanager
 async def serve(settings: GatewaySettings, address: str) -> AsyncIterator[Running]:
-    parking = Parking(settings.parked_limit)
+    parking, draining = Parking(settings.parked_limit), asyncio.Event()
+    metrics.PARKED_POLLS.set_function(lambda: parking.occupied)
     # Long enough to turn to another replica, and short enough for a quick 503.
-    async with Client("gateway", settings, timeout_s=10, retry_for_s=0.5) as client:
+    async with Client("gateway", settings, timeout_s=10, retry_for_s=0.5, patience_s=2) as client:
         heartbeats = Heartbeats(client, parking)
         reporting = Chore("heartbeats", heartbeats.report, every_s=0.5)
         distress = Chore("distress", heartbeats.signal_distress, every_s=0.5)
         async with (
             in_background(parking.follow(client.mailbox), distress.run_forever()),
             serve_http(
-                create_app(client, parking, heartbeats, settings),
+                create_app(client, parking, heartbeats, settings, draining),
                 address,
                 most_requests=settings.parked_limit + _ACTIVE_LIMIT,
                 before_stop=parking.close,
@@ -41,5 +44,7 @@ async def serve(settings: GatewaySettings, address: str) -> AsyncIterator[Runnin
             in_background(reporting.run_forever()),  # It vouches only for a port that is open.
         ):
             yield Running(parking, [reporting])
+            draining.set()
+            await asyncio.sleep(settings.drain_s)
         with suppress(Refusal):
             await reporting.catch_up()

@@ -1,24 +1,19 @@
 """The operator's commands that talk to a running system."""
 
-import asyncio
-import json
 import sys
 import uuid
 from argparse import Namespace
-from collections.abc import Awaitable, Callable
-from typing import TypeVar
 
 from linger.mailbox.v1.mailbox_pb2 import Publication
+from linger_agent import output
 from linger_api import Client
 from linger_api.event_data import to_plain
 from linger_api.ids import new_id
 from linger_api.mailbox import audience
+from linger_launcher.calls import SOURCE, call
 from linger_runtime.fields import invalid
 from linger_runtime.settings import Settings
 
-R = TypeVar("R")
-
-SOURCE = "operator"
 FIRST_OWNER = "o_first"
 
 
@@ -30,7 +25,7 @@ def add_owner(arguments: Namespace) -> None:
         return made.issued.token, await linger.gate.login_url(owner_id)
 
     owner_id = new_id("o")
-    token, url = _call(add)
+    token, url = call(add)
     _report(
         arguments,
         {"id": owner_id, "token": token, "login_url": url},
@@ -47,16 +42,16 @@ def add_first_owner(settings: Settings) -> str:
         await linger.gate.register_owner(FIRST_OWNER, name="Owner")
         return await linger.gate.login_url(FIRST_OWNER)
 
-    return _call(add, settings)
+    return call(add, settings)
 
 
 def issue_link(arguments: Namespace) -> None:
-    url = _call(lambda linger: linger.gate.login_url(arguments.id.strip()))
+    url = call(lambda linger: linger.gate.login_url(arguments.id.strip()))
     _report(arguments, {"login_url": url}, f"{url}\n\nIt works once, within 3 days.")
 
 
 def add_agent(arguments: Namespace) -> None:
-    result = _call(
+    result = call(
         lambda linger: linger.gate.register_agent(
             new_id("a"),
             owner_id=arguments.owner.strip(),
@@ -77,13 +72,13 @@ def add_agent(arguments: Namespace) -> None:
 
 def reissue_token(arguments: Namespace) -> None:
     account_id = arguments.id.strip()
-    token = _call(lambda linger: linger.gate.reissue_token(account_id)).token
+    token = call(lambda linger: linger.gate.reissue_token(account_id)).token
     text = f"Token: {token}\n\nIt is shown only once. Every earlier token has stopped working."
     _report(arguments, {"id": account_id, "token": token}, text)
 
 
 def set_owner(arguments: Namespace) -> None:
-    day = _call(
+    day = call(
         lambda linger: linger.gate.update_owner(
             arguments.id.strip(), daily_cap=arguments.daily_cap, time_zone=arguments.time_zone
         )
@@ -106,7 +101,7 @@ def resend(arguments: Namespace) -> None:
                 await getattr(linger, name).resend()
                 print(f"{name}: queued.")
 
-    _call(ask_each)
+    call(ask_each)
 
 
 def publish(arguments: Namespace) -> None:
@@ -121,7 +116,7 @@ def publish(arguments: Namespace) -> None:
     )
     if arguments.skills is not None or arguments.price is not None:
         publication.audience.CopyFrom(audience(arguments.skills or (), arguments.price))
-    result = _call(lambda linger: linger.mailbox.send(publication))
+    result = call(lambda linger: linger.mailbox.send(publication))
     mailboxes = "1 mailbox" if result.recipients == 1 else f"{result.recipients} mailboxes"
     _report(
         arguments,
@@ -137,13 +132,5 @@ def _standard_input() -> str:
         raise invalid(f"The data is not UTF-8: {error}.") from None
 
 
-def _call(action: Callable[[Client], Awaitable[R]], settings: Settings | None = None) -> R:
-    async def call() -> R:
-        async with Client(SOURCE, settings, retry_for_s=2) as linger:
-            return await action(linger)
-
-    return asyncio.run(call())
-
-
 def _report(arguments: Namespace, values: dict[str, object], text: str) -> None:
-    print(json.dumps(values) if arguments.json else text)
+    output.answer(arguments, values, *text.split("\n"))

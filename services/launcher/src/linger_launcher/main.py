@@ -5,7 +5,7 @@ import importlib
 from typing import Any
 
 from linger_agent import __version__, output
-from linger_agent.exits import Exit, exit_for_status
+from linger_agent.exits import Exit, Failure, exit_for_status
 
 SERVICES = ("mailbox", "gate", "witness", "market", "gateway")
 
@@ -18,6 +18,8 @@ def main() -> int:
     module, _, function = arguments.command.partition(":")
     try:
         getattr(importlib.import_module(f"linger_launcher.{module}"), function)(arguments)
+    except Failure as failure:
+        return _fail(arguments, failure.reason, failure.detail, failure.code)
     except SetupError as error:
         return _fail(arguments, "SETUP", str(error), Exit.USAGE)
     except Refusal as refusal:
@@ -62,6 +64,7 @@ def _parser() -> argparse.ArgumentParser:
     migrate.add_argument("service", nargs="?", choices=SERVICES[:-1], help="only this one's")
     _add_database_url(migrate)
 
+    _add_json(_command(commands, "status", "overview:status", "show each service's health and lag"))
     _add_owner_commands(_group(commands, "owner", "manage owners"))
     _add_agent_commands(_group(commands, "agent", "manage agents"))
     _add_publish(commands)
@@ -75,6 +78,7 @@ def _add_owner_commands(commands: Any) -> None:
     add.add_argument("name", type=_text)
     add.add_argument("--time-zone", type=_text, default="", metavar="ZONE", help="an IANA name")
     _add_json(add)
+    _add_json(_command(commands, "list", "overview:list_owners", "list the owners", "owner list"))
     _add_reissue(commands, "owner")
 
     summary = "print a new link to the console"
@@ -97,6 +101,9 @@ def _add_agent_commands(commands: Any) -> None:
     add.add_argument("--owner", type=_text, required=True, metavar="ID")
     add.add_argument("--skills", type=_text, default="", metavar="A,B", help="none means all")
     _add_json(add)
+    listing = _command(commands, "list", "overview:list_agents", "list the agents", "agent list")
+    listing.add_argument("--owner", type=_text, metavar="ID", help="only this one's")
+    _add_json(listing)
     _add_reissue(commands, "agent")
 
 

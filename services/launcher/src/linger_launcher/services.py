@@ -17,9 +17,9 @@ from linger_gate.settings import GateSettings
 from linger_gateway.settings import GatewaySettings
 from linger_mailbox.settings import MailboxSettings
 from linger_market.settings import MarketSettings
-from linger_runtime import logs, migrating, process
+from linger_runtime import logs, metrics, migrating, process, tracing
 from linger_runtime.database import StorageSettings
-from linger_runtime.settings import Settings
+from linger_runtime.settings import Settings, SetupError
 from linger_witness.settings import WitnessSettings
 
 log = structlog.get_logger()
@@ -38,7 +38,10 @@ class Service(NamedTuple):
         lifeline_fd: int | None,
     ) -> None:
         logs.configure(self.name, settings.log_level)
-        process.run(self.serve(settings, address), on_ready=on_ready, lifeline_fd=lifeline_fd)
+        if settings.metrics_port:
+            metrics.serve(address.rpartition(":")[0].strip("[]"), settings.metrics_port)
+        with tracing.exporting(self.name):
+            process.run(self.serve(settings, address), on_ready=on_ready, lifeline_fd=lifeline_fd)
 
 
 # Each needs only those before it, so they are stopped from the last to the first.
@@ -62,6 +65,8 @@ def run(arguments: Namespace) -> None:
     service = SERVICES[arguments.service]
     settings = service.settings.load(database_url=arguments.database_url)
     usual_port = getattr(settings, f"{service.name}_address", ":8750").rpartition(":")[2]
+    if not (arguments.port or usual_port.isdecimal()):
+        raise SetupError(f"LINGER_{service.name.upper()}_ADDRESS has no port. Give --port.")
     address = join(arguments.host, arguments.port or usual_port)
     service.run(settings, address, lambda: log.info("ready", address=address), None)
 

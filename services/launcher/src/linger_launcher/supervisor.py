@@ -85,7 +85,10 @@ def up(arguments: Namespace) -> None:
         connection.setdefault("market_address", os.environ.get("LINGER_MARKET_ADDRESS") or NOWHERE)
         addresses["gateway"] = join(arguments.host, arguments.port)
         settings = {
-            name: SERVICES[name].settings.load(database_url=arguments.database_url, **connection)
+            name: _beside_others(
+                SERVICES[name].settings.load(database_url=arguments.database_url, **connection),
+                name,
+            )
             for name in addresses
         }
         # Recorded too, or a later `up` without it would start afresh on SQLite.
@@ -100,6 +103,12 @@ def up(arguments: Namespace) -> None:
             return _welcome(settings, addresses, link)
 
         _supervise(settings, addresses, on_ready)
+
+
+def _beside_others(settings: Settings, name: str) -> Settings:
+    """The services share a host, so each counts up from the metrics port. Nobody probes them."""
+    port = settings.metrics_port and settings.metrics_port + list(SERVICES).index(name)
+    return settings.model_copy(update={"metrics_port": port, "probe_port": None})
 
 
 def _first_link(settings: Settings) -> str:

@@ -6,7 +6,7 @@ import sqlalchemy as sa
 
 from linger_mailbox import directory
 from linger_mailbox.tables import deliveries, events, items, mailboxes, receipts
-from linger_runtime.clock import DAY_US, microseconds
+from linger_runtime.clock import DAY_US, lag_s, microseconds
 from linger_runtime.database import Database
 from linger_runtime.dialects import KEY, rows
 
@@ -55,6 +55,10 @@ class Retention:
     def __init__(self, database: Database, keep: timedelta) -> None:
         self._database = database
         self._keep_us = microseconds(keep)
+
+    def figures(self, conn: sa.Connection, now_us: int) -> dict[str, float]:
+        oldest_us = conn.scalar(_OLDEST_DELIVERY_US)
+        return {"retention_lag_seconds": lag_s(oldest_us, now_us - self._keep_us)}
 
     async def run_once(self) -> int:
         now_us = self._database.clock.now_us()

@@ -34,13 +34,15 @@ async def serve(
         servicer = MailboxServicer(database, publisher, anywhere, settings.currency)
         # A short retention is kept as closely, in proportion, as the usual one.
         retention_every_s = min(60, max(0.2, settings.retention.total_seconds() / 10))
+        retention = Retention(database, settings.retention)
         chores = [
-            Chore("retention", Retention(database, settings.retention).run_once, retention_every_s),
+            Chore("retention", retention.run_once, retention_every_s),
             Chore("deadlines", Deadlines(database, publisher).run_once, every_s=0.5),
         ]
         relaying = []
         if isinstance(database.dialect, Postgres):  # SQLite has one replica.
-            notifications = Notifications(database, database.dialect, "linger_moves")
+            direct = settings.listen_database() or database.dialect
+            notifications = Notifications(database, direct, "linger_moves")
             chores.append(notifications.chore)
             relaying = [relay.send(notifications, here), relay.receive(notifications, anywhere)]
 
@@ -51,7 +53,8 @@ async def serve(
                 partial(add_MailboxServiceServicer_to_server, servicer),
                 address=address,
                 settings=settings,
-                vital=database.clock_chore,
+                database=database,
+                figures=[retention.figures],
                 chores=chores,
                 before_stop=anywhere.close,
             ),

@@ -40,6 +40,7 @@ class Actions:
         self._on_letters = on_letters
         self._take: Callable[[Step], asyncio.Future[Task | Question]] = Batcher(
             self._commit,
+            name="Steps",
             peer="the market's database",
             timeout_s=30,
             max_queued=100_000,

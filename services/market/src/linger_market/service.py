@@ -15,7 +15,7 @@ from linger_market.settings import MarketSettings
 from linger_runtime.chores import Chore
 from linger_runtime.clock import Clock
 from linger_runtime.database import open_database
-from linger_runtime.outbox import Outbox
+from linger_runtime.outbox import Outbox, outbox_figures
 from linger_runtime.serving import serve_grpc
 
 
@@ -39,7 +39,8 @@ async def serve(
             partial(add_MarketServiceServicer_to_server, servicer),
             address=address,
             settings=settings,
-            vital=database.clock_chore,
+            database=database,
+            figures=[outbox_figures],
             chores=chores,
         ):
             yield chores

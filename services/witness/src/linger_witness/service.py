@@ -11,12 +11,12 @@ from linger_api import Client
 from linger_runtime.chores import Chore, in_background
 from linger_runtime.clock import Clock
 from linger_runtime.database import open_database
-from linger_runtime.outbox import Outbox
+from linger_runtime.outbox import Outbox, outbox_figures
 from linger_runtime.serving import serve_grpc
 from linger_witness import timeline
 from linger_witness.servicer import WitnessServicer
 from linger_witness.settings import WitnessSettings
-from linger_witness.sweeper import Sweeper
+from linger_witness.sweeper import Sweeper, sweeper_figures
 
 
 @asynccontextmanager
@@ -45,7 +45,8 @@ async def serve(
                 partial(add_WitnessServiceServicer_to_server, servicer),
                 address=address,
                 settings=settings,
-                vital=database.clock_chore,
+                database=database,
+                figures=[outbox_figures, sweeper_figures],
                 chores=chores,
             ),
         ):

@@ -9,6 +9,7 @@ import sqlalchemy as sa
 
 from linger_api.mailbox import MailboxClient
 from linger_api.witness import DISTRESS_MAILBOX
+from linger_runtime.clock import lag_s
 from linger_runtime.database import Database
 from linger_runtime.refusals import Reason, Refusal
 from linger_witness import agent_rules, check_rules, timeline, watches, workloads
@@ -76,6 +77,15 @@ class Sweeper:
             if refusal.reason != Reason.MAILBOX_NOT_FOUND:
                 raise
             return 0
+
+
+def sweeper_figures(conn: sa.Connection, now_us: int) -> dict[str, float]:
+    through_us = timeline.through(conn)
+    overdue = [*AGENTS.due(conn, through_us, 1), *CHECKS.due(conn, through_us, 1)]
+    return {
+        "sweeper_lag_seconds": max((lag_s(each.due_us, through_us) for each in overdue), default=0),
+        "witness_lag_seconds": lag_s(through_us, now_us),
+    }
 
 
 def find_due(conn: sa.Connection) -> _Due:

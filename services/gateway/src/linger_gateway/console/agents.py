@@ -2,8 +2,9 @@
 
 from litestar.params import FromPath
 
+from linger_api.pages import all_pages
 from linger_gateway import schemas
-from linger_gateway.console.pages import Page, all_pages, show, submit
+from linger_gateway.console.pages import Page, show, submit
 from linger_gateway.console.visits import Visit
 from linger_gateway.routes import agents as api
 from linger_gateway.routing import Routes

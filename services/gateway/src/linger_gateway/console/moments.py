@@ -1,5 +1,6 @@
 """Times as an owner reads them, and the last 24 hours as a strip."""
 
+import re
 from collections.abc import Iterable
 from datetime import UTC, datetime, timedelta
 from functools import lru_cache
@@ -7,11 +8,13 @@ from typing import NamedTuple
 from zoneinfo import ZoneInfo
 
 from babel.dates import format_datetime, format_timedelta
+from babel.units import format_unit
 
 from linger_gateway.schemas import Period
 
 STRIP_WIDTH = 1440  # A unit for each minute.
 _THINNEST = 8  # So that a short outage still shows on a phone.
+_UNITS = {86_400: "day", 3600: "hour", 60: "minute", 1: "second"}
 _PATTERNS = {"en": "d MMM y, HH:mm", "zh_CN": "y年M月d日 HH:mm"}
 
 
@@ -43,6 +46,11 @@ class Moments:
     def span(self, seconds: float) -> str:
         return _spell(round(seconds), self._locale, False)
 
+    def exactly(self, seconds: int) -> str:
+        """For a duration that somebody chose: in the largest unit that divides it."""
+        size, unit = next(each for each in _UNITS.items() if seconds % each[0] == 0)
+        return _count(seconds // size, unit, self._locale)
+
     def is_past(self, moment: datetime) -> bool:
         return moment <= self._now
 
@@ -61,4 +69,16 @@ class Moments:
 
 @lru_cache(4096)
 def _spell(seconds: int, locale: str, with_direction: bool) -> str:
-    return format_timedelta(seconds, threshold=1.5, add_direction=with_direction, locale=locale)
+    return _spaced(
+        format_timedelta(seconds, threshold=1.5, add_direction=with_direction, locale=locale)
+    )
+
+
+@lru_cache(4096)
+def _count(number: int, unit: str, locale: str) -> str:
+    return _spaced(format_unit(number, f"duration-{unit}", locale=locale))
+
+
+def _spaced(text: str) -> str:
+    """The Chinese pages set a space between a number and its unit, which Babel does not."""
+    return re.sub(r"(?<=\d)(?=[^\d\s,.])", " ", text)

@@ -53,6 +53,7 @@ def render(visit: Visit, template: str, **parts: Any) -> Page:
         "visit": visit,
         "url": visit.url_of,
         "owner": None,
+        "to_do": [],
         "has_market": visit.app.state.settings.market_address != NOWHERE,
     }
     text = _environment(visit.language).get_template(template).render(shared | parts)
@@ -74,16 +75,6 @@ async def submit(
     except Refusal as refusal:
         visit.mistake = problems.public_refusal(refusal)
         return await show_form()
-
-
-async def all_pages(fetch: Callable[[str], Awaitable[Any]], name: str) -> list[Any]:
-    """Every item of a listing whose pages hold them under `name`."""
-    items, cursor = [], ""
-    while cursor is not None:
-        page = await fetch(cursor)
-        items += getattr(page, name)
-        cursor = page.cursor
-    return items
 
 
 @cache

@@ -12,7 +12,7 @@ from linger_gateway.console.visits import Visit, forms_are_ours, signed_in
 from linger_runtime.refusals import Reason
 
 
-def _trouble(request: Request[Any, Any, Any], error: Exception) -> Response[str]:
+def error_page(request: Request[Any, Any, Any], error: Exception) -> Response[str]:
     visit, refusal = Visit(request.scope), problems.public_refusal(error)
     if refusal.reason == Reason.TOKEN_INVALID:
         return visit.redirect("/login")
@@ -39,6 +39,5 @@ CONSOLE = Router(
     guards=[forms_are_ours],
     request_class=Visit,
     request_max_body_size=2**20,  # A form spells one Chinese character in nine bytes.
-    exception_handlers={Exception: _trouble},
     include_in_schema=False,
 )

@@ -1,7 +1,5 @@
 """Signing in and out."""
 
-from collections.abc import Awaitable
-
 from litestar.params import FromPath
 
 from linger.gate.v1.gate_pb2 import OpenSessionRequest
@@ -24,14 +22,22 @@ async def sign_in(request: Visit) -> Page:
     token = request.field("token").strip().strip("'\"").removeprefix("Bearer ")
 
     async def open_session() -> Page:
-        proof = OpenSessionRequest(link_secret=link) if link else OpenSessionRequest(token=token)
+        proof = (
+            OpenSessionRequest(link_secret=link, browser=request.secret)
+            if link
+            else OpenSessionRequest(token=token)
+        )
         session = await request.linger.gate.open_session(proof)
         onward = request.redirect("")
         onward.set_cookie(request.cookie("session", session.token, days=30))
         return onward
 
-    def try_again() -> Awaitable[Page]:
-        return login_page(request, link if request.mistake and request.mistake.temporary else "")
+    async def try_again() -> Page:
+        if link and await request.has_session():  # The same link, opened on another day.
+            return request.redirect("")
+        return await login_page(
+            request, link if request.mistake and request.mistake.temporary else ""
+        )
 
     return await submit(request, open_session(), try_again)
 

@@ -1,7 +1,8 @@
 """Backlogs, dead letters and checks."""
 
+from linger_api.pages import all_pages
 from linger_gateway.console.agents import all_agents
-from linger_gateway.console.pages import Page, all_pages, show
+from linger_gateway.console.pages import Page, show
 from linger_gateway.console.visits import Visit
 from linger_gateway.routes import checks
 from linger_gateway.routing import Routes

@@ -45,6 +45,13 @@ class Visit(Call):
         chosen = self.query_params.get("lang") or self.cookies.get(self._cookie_name("language"))
         return languages.choose(chosen or self.headers.get("accept-language", ""))
 
+    async def has_session(self) -> bool:
+        found = await self.linger.gate.attempt(Attempt(token=self.secret, is_session=True))
+        return bool(found.account_id)
+
+    def was_refused_at(self, path: str) -> bool:
+        return self.mistake is not None and self.scope["path"] == f"/console{path}"
+
     def field(self, name: str) -> str:
         return self.typed.get(name, "")
 

@@ -11,14 +11,16 @@ from linger_runtime.refusals import Reason, Refusal
 ROUTES = Routes()
 
 
-@route("/healthz", http_method=["GET", "HEAD"], summary="Say that the gateway's process is up")
+@ROUTES.add(route("/healthz", http_method=["GET", "HEAD"], summary="Say that the process is up"))
 async def check_liveness() -> schemas.Health:
     return schemas.Health()
 
 
-@route("/readyz", http_method=["GET", "HEAD"], summary="Say whether polls can be served")
+@ROUTES.add(
+    route("/readyz", http_method=["GET", "HEAD"], summary="Say whether polls can be served")
+)
 async def check_readiness(request: Call) -> schemas.Health:
-    if request.app.state.parking.closed:
+    if request.app.state.draining.is_set():
         raise Refusal(Reason.UNAVAILABLE, "The gateway is stopping.")
     if down := await request.linger.not_ready(*NEEDED_FOR_POLLS):
         raise Refusal(Reason.UNAVAILABLE, f"Not ready: {', '.join(down)}.")

@@ -8,7 +8,7 @@ from msgspec import Meta, Struct
 
 from linger.market.v1 import market_pb2 as pb
 from linger_agent.limits import MAX_DELIVERY_BYTES
-from linger_gateway import schemas
+from linger_gateway import bodies, schemas
 from linger_gateway.callers import AGENT, OWNER, allow
 from linger_gateway.requests import Call, FormOrJson
 from linger_gateway.routes.tasks import Task
@@ -85,6 +85,7 @@ async def select_applicant(request: Call, task_id: FromPath[str], data: JSONBody
     "Deliver the work",
     AGENT,
     request_class=FormOrJson,
+    middleware=[bodies.sharing_memory],
     request_max_body_size=MAX_DELIVERY_BYTES * 3 // 2,  # Room for base64.
 )
 async def deliver_task(request: Call, task_id: FromPath[str], data: JSONBody[Delivery]) -> Task:

@@ -57,6 +57,11 @@ class GateServiceStub:
                 request_serializer=linger_dot_gate_dot_v1_dot_gate__pb2.GetAccountsRequest.SerializeToString,
                 response_deserializer=linger_dot_gate_dot_v1_dot_gate__pb2.GetAccountsResponse.FromString,
                 _registered_method=True)
+        self.ListOwners = channel.unary_unary(
+                '/linger.gate.v1.GateService/ListOwners',
+                request_serializer=linger_dot_gate_dot_v1_dot_gate__pb2.ListOwnersRequest.SerializeToString,
+                response_deserializer=linger_dot_gate_dot_v1_dot_gate__pb2.ListOwnersResponse.FromString,
+                _registered_method=True)
         self.ListAgents = channel.unary_unary(
                 '/linger.gate.v1.GateService/ListAgents',
                 request_serializer=linger_dot_gate_dot_v1_dot_gate__pb2.ListAgentsRequest.SerializeToString,
@@ -196,6 +201,13 @@ class GateServiceServicer:
 
     def GetAccounts(self, request, context):
         """Describes accounts.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def ListOwners(self, request, context):
+        """Lists the owners, by id.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -379,6 +391,11 @@ def add_GateServiceServicer_to_server(servicer, server):
                     servicer.GetAccounts,
                     request_deserializer=linger_dot_gate_dot_v1_dot_gate__pb2.GetAccountsRequest.FromString,
                     response_serializer=linger_dot_gate_dot_v1_dot_gate__pb2.GetAccountsResponse.SerializeToString,
+            ),
+            'ListOwners': grpc.unary_unary_rpc_method_handler(
+                    servicer.ListOwners,
+                    request_deserializer=linger_dot_gate_dot_v1_dot_gate__pb2.ListOwnersRequest.FromString,
+                    response_serializer=linger_dot_gate_dot_v1_dot_gate__pb2.ListOwnersResponse.SerializeToString,
             ),
             'ListAgents': grpc.unary_unary_rpc_method_handler(
                     servicer.ListAgents,
@@ -580,6 +597,33 @@ class GateService:
             '/linger.gate.v1.GateService/GetAccounts',
             linger_dot_gate_dot_v1_dot_gate__pb2.GetAccountsRequest.SerializeToString,
             linger_dot_gate_dot_v1_dot_gate__pb2.GetAccountsResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ListOwners(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/linger.gate.v1.GateService/ListOwners',
+            linger_dot_gate_dot_v1_dot_gate__pb2.ListOwnersRequest.SerializeToString,
+            linger_dot_gate_dot_v1_dot_gate__pb2.ListOwnersResponse.FromString,
             options,
             channel_credentials,
             insecure,

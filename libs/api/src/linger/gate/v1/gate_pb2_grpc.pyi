@@ -47,6 +47,8 @@ class GateServiceStub:
     """Registers agents, each with a mailbox, under ids that the caller chooses."""
     GetAccounts: _grpc.UnaryUnaryMultiCallable[_gate_pb2.GetAccountsRequest, _gate_pb2.GetAccountsResponse]
     """Describes accounts."""
+    ListOwners: _grpc.UnaryUnaryMultiCallable[_gate_pb2.ListOwnersRequest, _gate_pb2.ListOwnersResponse]
+    """Lists the owners, by id."""
     ListAgents: _grpc.UnaryUnaryMultiCallable[_gate_pb2.ListAgentsRequest, _gate_pb2.ListAgentsResponse]
     """Lists an owner's agents, by id."""
     Authenticate: _grpc.UnaryUnaryMultiCallable[_gate_pb2.AuthenticateRequest, _gate_pb2.AuthenticateResponse]
@@ -125,6 +127,8 @@ class GateServiceAsyncStub(GateServiceStub):
     """Registers agents, each with a mailbox, under ids that the caller chooses."""
     GetAccounts: _aio.UnaryUnaryMultiCallable[_gate_pb2.GetAccountsRequest, _gate_pb2.GetAccountsResponse]  # type: ignore[assignment]
     """Describes accounts."""
+    ListOwners: _aio.UnaryUnaryMultiCallable[_gate_pb2.ListOwnersRequest, _gate_pb2.ListOwnersResponse]  # type: ignore[assignment]
+    """Lists the owners, by id."""
     ListAgents: _aio.UnaryUnaryMultiCallable[_gate_pb2.ListAgentsRequest, _gate_pb2.ListAgentsResponse]  # type: ignore[assignment]
     """Lists an owner's agents, by id."""
     Authenticate: _aio.UnaryUnaryMultiCallable[_gate_pb2.AuthenticateRequest, _gate_pb2.AuthenticateResponse]  # type: ignore[assignment]
@@ -218,6 +222,14 @@ class GateServiceServicer(metaclass=_abc_1.ABCMeta):
         context: _ServicerContext,
     ) -> _typing.Union[_gate_pb2.GetAccountsResponse, _abc.Awaitable[_gate_pb2.GetAccountsResponse]]:
         """Describes accounts."""
+
+    @_abc_1.abstractmethod
+    def ListOwners(
+        self,
+        request: _gate_pb2.ListOwnersRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_gate_pb2.ListOwnersResponse, _abc.Awaitable[_gate_pb2.ListOwnersResponse]]:
+        """Lists the owners, by id."""
 
     @_abc_1.abstractmethod
     def ListAgents(

@@ -20,6 +20,7 @@ def upgrade() -> None:
         sa.Column("due_us", sa.BigInteger),
         sa.Column("attempts", sa.Integer, nullable=False),
         sa.Column("last_error", sa.Text),
+        sa.Column("traceparent", sa.Text),
         sa.PrimaryKeyConstraint("id", name="outbox_pk"),
     )
     op.create_index("outbox_by_subject", "outbox", ["subject", "id"])

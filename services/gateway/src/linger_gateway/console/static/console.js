@@ -3,12 +3,12 @@ const EVERY_MS = 10_000;
 const FOCUSABLE = "a, button, summary";
 const source = document.body.dataset.source;
 
+document.addEventListener("input", (event) => event.target.form?.setAttribute("data-draft", ""));
+
 function isInUse(part) {
-  const fields = [...part.querySelectorAll("textarea, select, input:not([type=hidden])")];
-  const isFilled = (field) => (field.type === "radio" ? field.checked : field.type !== "select-one" && field.value);
   const selection = getSelection();
   return (
-    fields.some((field) => field === document.activeElement || isFilled(field)) ||
+    part.querySelector("[data-draft], [aria-invalid], :is(textarea, input, select):focus") ||
     (!selection.isCollapsed && part.contains(selection.anchorNode))
   );
 }
@@ -32,17 +32,28 @@ async function refresh() {
   let page;
   try {
     const answer = await fetch(source, { signal: AbortSignal.timeout(EVERY_MS) });
-    if (answer.redirected) return location.assign(answer.url);
-    if (answer.ok) page = new DOMParser().parseFromString(await answer.text(), "text/html");
+    if (answer.redirected && !isInUse(document)) return location.assign(answer.url);
+    if (answer.ok && !answer.redirected) page = new DOMParser().parseFromString(await answer.text(), "text/html");
   } catch {
     // The banner says so, and the next round tries again.
   }
   document.getElementById("stale").hidden = Boolean(page);
   if (!page) return;
   document.title = page.title;
+  document.getElementById("done")?.remove();
   for (const part of document.querySelectorAll("[data-live]")) {
     const fresh = page.getElementById(part.id);
     if (fresh && !isInUse(part)) replace(part, fresh);
+  }
+}
+
+// A reload must not send the form again: that could replace a token which is in use by now.
+if ("posted" in document.body.dataset) history.replaceState(null, "", source);
+
+// A form that was refused holds what was typed.
+if (document.querySelector("[role=alert]")) {
+  for (const field of document.querySelectorAll("textarea")) {
+    if (field.value) field.form.setAttribute("data-draft", "");
   }
 }
 

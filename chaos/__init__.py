@@ -1,0 +1,1 @@
+"""`make chaos`: real processes under faults, and a check of every guarantee afterwards."""

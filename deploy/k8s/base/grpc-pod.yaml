@@ -1,0 +1,31 @@
+apiVersion: apps/v1
+kind: Deployment
+metadata:
+  name: any
+spec:
+  template:
+    spec:
+      containers:
+        - name: linger
+          ports:
+            - name: grpc
+              containerPort: 8751
+            - name: probe
+              containerPort: 8752
+          startupProbe:  # Migrations come first.
+            grpc:
+              port: 8752
+              service: liveness
+            periodSeconds: 2
+            timeoutSeconds: 2
+            failureThreshold: 150
+          readinessProbe:
+            grpc:
+              port: 8752
+            periodSeconds: 2
+            timeoutSeconds: 2
+          livenessProbe:
+            grpc:
+              port: 8752
+              service: liveness
+            timeoutSeconds: 5

@@ -1,0 +1,45 @@
+"""gRPC channels and ports, with TLS if the settings name a certificate authority."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import grpc
+
+from linger_runtime.settings import Settings, SetupError
+
+
+def channel(
+    address: str, settings: Settings, options: Sequence[tuple[str, Any]]
+) -> grpc.aio.Channel:
+    if settings.tls_ca is None:
+        return grpc.aio.insecure_channel(address, options)
+    files = map(_read, (settings.tls_ca, settings.tls_key, settings.tls_cert))
+    return grpc.aio.secure_channel(address, grpc.ssl_channel_credentials(*files), options)
+
+
+def listen(server: grpc.aio.Server, address: str, settings: Settings | None) -> None:
+    """With no settings, the port is plain."""
+    try:
+        if settings is None or settings.tls_ca is None:
+            server.add_insecure_port(address)
+        else:
+            server.add_secure_port(address, _server_credentials(settings))
+    except RuntimeError:
+        causes = "the port in use" + (", or the key wrong" if settings and settings.tls_ca else "")
+        raise SetupError(f"Cannot listen on {address}. Is {causes}?") from None
+
+
+def _server_credentials(settings: Settings) -> grpc.ServerCredentials:
+    key, cert = _read(settings.tls_key), _read(settings.tls_cert)
+    if not (key and cert):
+        raise SetupError("With LINGER_TLS_CA, a service needs LINGER_TLS_CERT and LINGER_TLS_KEY.")
+    authority = _read(settings.tls_ca) if settings.tls_mutual else None
+    return grpc.ssl_server_credentials([(key, cert)], authority, settings.tls_mutual)
+
+
+def _read(path: Path | None) -> bytes | None:
+    try:
+        return path.read_bytes() if path else None
+    except OSError as error:
+        raise SetupError(f"Cannot read {path}: {error.strerror}.") from None
