@@ -9,6 +9,7 @@ from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import closing, suppress
 from functools import partial
+from pathlib import Path
 from typing import NamedTuple
 
 from chaos.stage import Stage
@@ -23,6 +24,12 @@ class Server(NamedTuple):
     cluster: postgres.Cluster
     relay: Relay
     mailbox_url: str
+
+    def restore(self, backup: Path) -> None:
+        server, _, name = self.mailbox_url.rpartition("/")
+        self.run("dropdb", "--force", f"--maintenance-db={server}/postgres", name)
+        self.run("createdb", f"--maintenance-db={server}/postgres", name)
+        self.run("pg_restore", "--single-transaction", f"--dbname={self.mailbox_url}", str(backup))
 
     def run(self, program: str, *arguments: str) -> None:
         subprocess.run([self.cluster.programs / program, *arguments], check=True)
@@ -70,9 +77,7 @@ class Faults:
         for pod in replicas:
             self._end(pod)
         if self._server:
-            self._server.run(
-                "pg_restore", "--clean", f"--dbname={self._server.mailbox_url}", str(backup)
-            )
+            self._server.restore(backup)
         else:
             for path in live.parent.glob("mailbox.db*"):
                 path.unlink()

@@ -22,6 +22,8 @@ services:
     init: true
     read_only: true
     stop_grace_period: 30s
+    env_file:
+      - {path: linger.env, required: false}
     environment:
       LINGER_DATABASE_URL: postgresql://linger@postgres/linger
       PGPASSWORD: ${POSTGRES_PASSWORD}

@@ -67,11 +67,13 @@ class Pod:
 class Pods(System):
     """In place of `linger-server up`: a name server finds the pods, and a relay is the ingress."""
 
-    def __init__(self, folder: Path, templates: Mapping[str, Template], replicas: int) -> None:
+    def __init__(
+        self, folder: Path, templates: Mapping[str, Template], replicas: int, dns_cache_s: float = 0
+    ) -> None:
         super().__init__(folder)
         self.pods: list[Pod] = []
         self._replicas = replicas
-        self._names = NameServer(self.hosts_of)
+        self._names = NameServer(self.hosts_of, cache_s=dns_cache_s)
         self.ingress = Relay(
             ("127.0.0.1", self.port),
             lambda: (random.choice(self.hosts_of("gateway")), GATEWAY_PORT),

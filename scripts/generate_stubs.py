@@ -1,6 +1,7 @@
 """Generate the Python stubs from `protos/`, or with --check, fail if they are out of date."""
 
 import argparse
+import json
 import os
 import shutil
 import subprocess
@@ -8,6 +9,9 @@ import sys
 import sysconfig
 import tempfile
 from pathlib import Path
+from typing import Any
+
+from google.protobuf.descriptor_pb2 import FileDescriptorSet
 
 ROOT = Path(__file__).resolve().parent.parent
 PROTOS = ROOT / "protos"
@@ -24,7 +28,26 @@ def generate(folder: Path) -> Path:
     for directory in [package, *(path for path in package.rglob("*") if path.is_dir())]:
         (directory / "__init__.py").touch()
     (package / "py.typed").touch()
+    public = [proto for proto in protos if proto.parts[-3] in ("errors", "events", "money")]
+    protoc(public, f"--descriptor_set_out={folder}/set", "--include_source_info")
+    described = comments(FileDescriptorSet.FromString((folder / "set").read_bytes()))
+    (package / "comments.json").write_text(json.dumps(described, indent=2, sort_keys=True) + "\n")
     return package
+
+
+def comments(files: FileDescriptorSet) -> dict[str, str]:
+    """By full name. Stubs drop them, and the OpenAPI document wants them."""
+    found = {}
+    for file in files.file:
+        for place in file.source_code_info.location:
+            if place.leading_comments and place.path[:1] in ([4], [5]):  # A message or an enum.
+                node: Any = file
+                names = [file.package]
+                for number, index in zip(place.path[::2], place.path[1::2], strict=True):
+                    node = getattr(node, node.DESCRIPTOR.fields_by_number[number].name)[index]
+                    names.append(node.name)
+                found[".".join(names)] = " ".join(place.leading_comments.split())
+    return found
 
 
 def protoc(protos: list[Path], *outputs: str) -> None:

@@ -1,4 +1,5 @@
 # Prometheus rules. docs/runbook.md has an entry for each.
+# They expect one installation. If a Prometheus scrapes several, add a namespace to each selector.
 groups:
   - name: linger
     rules:
@@ -8,6 +9,16 @@ groups:
         labels: {severity: page}
         annotations:
           summary: No witness is sweeping, so no owner will hear of a silent agent.
+
+      - alert: LingerServiceDown
+        expr: >-
+          absent(linger_retention_lag_seconds{database="mailbox"})
+          or absent(linger_outbox_age_seconds{database="gate"})
+          or absent(linger_outbox_age_seconds{database="market"})
+        for: 2m
+        labels: {severity: page}
+        annotations:
+          summary: No replica of the {{ $labels.database }} can read its database.
 
       - alert: LingerNotServing
         expr: min(linger_witness_lag_seconds) > 30
@@ -64,3 +75,10 @@ groups:
         labels: {severity: ticket}
         annotations:
           summary: A gateway is near the default LINGER_PARKED_LIMIT.
+
+      - alert: LingerCertificateExpiring
+        expr: min(linger_certificate_expiry_seconds) - time() < 7 * 86400
+        for: 10m
+        labels: {severity: ticket}
+        annotations:
+          summary: A replica's certificate expires in {{ $value | humanizeDuration }}.

@@ -125,7 +125,8 @@ async def test_at_three_times_its_capacity_it_serves_sheds_and_recovers(tmp_path
     shed_s = statistics.median(seconds for status, seconds in answers if status == 503)
     served_s = statistics.median(seconds for status, seconds in answers if status == 200)
     print(
-        f"capacity {rate:.0f}/s; {counts}; shed in {shed_s:.2f} s, served in {served_s:.2f} s; {calm / MIB:.0f} to {max(peaks) / MIB:.0f} MiB"
+        f"capacity {rate:.0f}/s; {counts}; shed in {shed_s:.2f} s,",
+        f"served in {served_s:.2f} s; {calm / MIB:.0f} to {max(peaks) / MIB:.0f} MiB",
     )
     assert set(counts) == {200, 503}
     assert counts[200] > rate * 20 / 4

@@ -6,7 +6,10 @@ from harness.system import PROGRAMS, System
 
 pytestmark = [pytest.mark.abuse, pytest.mark.timeout(900)]
 
-CHECKS = "not_a_server_error,status_code_conformance,content_type_conformance,response_schema_conformance"
+CHECKS = (
+    "not_a_server_error,status_code_conformance,content_type_conformance,"
+    "response_schema_conformance"
+)
 
 
 @pytest.mark.parametrize("kind", ["agent", "owner"])

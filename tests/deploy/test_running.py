@@ -39,8 +39,11 @@ def server(supplied):
 
 
 def pods(folder, supplied, port, overlay="production", **more):
-    settings = {"LINGER_POLL_INTERVAL": "5s"} | more
-    return Pods(folder, manifests.templates(render(overlay), supplied, port, **settings), 2)
+    # The drain and the cluster's cache of names are both shortened, from 35 s and 30 s.
+    settings = {"LINGER_POLL_INTERVAL": "5s", "LINGER_DRAIN": "5s"} | more
+    return Pods(
+        folder, manifests.templates(render(overlay), supplied, port, **settings), 2, dns_cache_s=3
+    )
 
 
 def metric(pod, name):

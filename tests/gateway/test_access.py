@@ -68,7 +68,7 @@ PRIVATE = "private-words"
 
 
 def test_every_route_has_a_row():
-    paths = app.openapi_document()["paths"]
+    paths = app.openapi_document("")["paths"]
 
     routes = {f"{m.upper()} {path}" for path in paths.keys() - OPEN for m in paths[path]}
 
@@ -100,9 +100,9 @@ async def test_nobody_reaches_what_is_not_theirs(platform):
     seen = {}
     for route, (body, *_) in ROWS.items():
         method, path = route.format_map(ids).split()
+        callers = (Caller(platform, "", "lga_wrong"), expired, rival, other)
         answers = [await platform.http.request(method, path, json=body)]
-        for caller in (Caller(platform, "", "lga_wrong"), expired, rival, other):
-            answers.append(await caller.request(method, path, body))
+        answers += [await caller.request(method, path, body) for caller in callers]
         assert not any(PRIVATE in each.text or agent.id + '"' in each.text for each in answers), (
             route
         )

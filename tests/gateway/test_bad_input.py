@@ -91,7 +91,7 @@ async def test_large_bodies_share_a_budget_and_one_that_vanishes_gives_its_share
 async def test_a_parked_poll_whose_client_vanished_frees_its_spot(platform, agent):
     _, writer = await asyncio.open_connection(*platform.addresses["gateway"].split(":"))
     writer.write(
-        f"GET /v1/events?wait=1 HTTP/1.1\r\nHost: x\r\nAuthorization: Bearer {agent.token}\r\n\r\n".encode()
+        f"GET /v1/events?wait=1 HTTP/1.1\r\nAuthorization: Bearer {agent.token}\r\n\r\n".encode()
     )
     await until(lambda: platform.parking.occupied == 1)
 

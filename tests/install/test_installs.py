@@ -67,3 +67,39 @@ def test_the_platform_includes_the_command_and_the_command_installs_alone(instal
 
     assert run(platform / "linger", "--version") == run(agent / "linger", "--version")
     assert "grpc" not in run(agent / "pip", "freeze")
+
+
+CLIENT = """
+import sys
+from linger_client import AuthenticatedClient
+from linger_client.api.default import apply_task, create_agent, poll, post_task
+from linger_client.models import NewAgent, NewTask, TaskMatchedData
+
+owner = AuthenticatedClient(*sys.argv[1:], httpx_args={"trust_env": False})
+token = create_agent.sync(client=owner, body=NewAgent(name="designer")).token
+agent = AuthenticatedClient(sys.argv[1], token, httpx_args={"trust_env": False})
+post_task.sync(client=owner, body=NewTask(title="A logo", skills=["logo"], price="80"))
+[event] = poll.sync(client=agent, wait=20).events
+task = TaskMatchedData.from_dict(event.data)
+print(task.price.amount, apply_task.sync(task.task_id, client=agent).applicant_count)
+print(poll.sync(client=agent, cursor="mangled").reason)
+"""
+
+
+def test_a_client_generated_from_the_openapi_document_takes_a_task(tmp_path):
+    tools = install(tmp_path / "generator", "openapi-python-client")
+    with System(tmp_path) as system:
+        options = ["--meta=none", f"--output-path={tmp_path}/linger_client", "--fail-on-warning"]
+        bare = {"PATH": str(tools), "NO_PROXY": "*"}
+        run(
+            tools / "openapi-python-client",
+            "generate",
+            f"--url={system.url}/openapi.json",
+            *options,
+            env=bare,
+        )
+        token = system.admin("owner", "add", "Studio")["token"]
+
+        said = run(tools / "python", "-c", CLIENT, system.url, token, cwd=tmp_path)
+
+    assert said == "80.00 1\nINVALID_CURSOR\n"

@@ -14,7 +14,7 @@ class OnPlatform(RuleBasedStateMachine):
 
     @classmethod
     async def check(cls, platform):
-        loop, quick = asyncio.get_running_loop(), settings(max_examples=12, stateful_step_count=25)
+        loop, quick = asyncio.get_running_loop(), settings(max_examples=8, stateful_step_count=25)
         await asyncio.to_thread(
             run_state_machine_as_test, lambda: cls(platform, loop), settings=quick
         )

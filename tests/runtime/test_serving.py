@@ -131,3 +131,15 @@ async def test_two_service_tokens_work_during_a_rotation(stopped):
         assert await (await stopped.connect(service_token=token)).mailbox.create_for_service("a")
     with refused(Reason.SERVICE_TOKEN_INVALID):
         await (await stopped.connect(service_token="third")).mailbox.create_for_service("a")
+
+
+async def test_a_replica_that_nobody_could_talk_to_is_never_ready(stopped, tmp_path):
+    ours, strangers = (certificates.issue(tmp_path / name) for name in ("ours", "strangers"))
+    with pytest.raises(SetupError, match="does not pass"):
+        await stopped.start("mailbox", **strangers | {"tls_ca": ours["tls_ca"]})
+
+    for name in ("mailbox", "gate"):
+        await stopped.start(name)
+    await stopped.start("gateway", service_token="wrong")
+
+    assert (await stopped.http.get("/readyz")).status_code == 503

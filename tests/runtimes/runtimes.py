@@ -27,6 +27,14 @@ class Runtime:
     def spawn(self, *words, **options):
         return asyncio.create_subprocess_exec(self.name, *words, env=self.environment, **options)
 
+    async def load_skill(self, text):
+        """Returns the runtime's list of skills."""
+        state = self.environment.get("HERMES_HOME") or self.environment["OPENCLAW_STATE_DIR"]
+        path = Path(state, "skills/linger/SKILL.md")
+        path.parent.mkdir(parents=True)
+        path.write_text(text)  # noqa: ASYNC240
+        return await self("skills", "list")
+
     async def __call__(self, *words):
         process = await self.spawn(*words, stdout=PIPE, stderr=PIPE)
         out, err = await process.communicate()

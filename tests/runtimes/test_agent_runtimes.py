@@ -1,9 +1,12 @@
+import re
+
 import pytest
 
 from harness.ports import free_port
 from linger_agent import journal
 from tests.runtimes import runtimes
 from tests.runtimes.model import FakeModel
+from tests.support import guide
 from tests.support.handlers import in_awkward_folder
 from tests.support.proxy import canned, relay
 from tests.support.stories import hours, send, sqlite_only
@@ -32,10 +35,13 @@ async def test_a_real_runtime_wakes_its_model_only_for_mail(platform, buyer, age
     linger = await in_awkward_folder(agent)
     async with start(linger, agent, model) as runtime:
         await runtime.add_other_job()
+        skills = await runtime.load_skill((await platform.http.get("/SKILL.md")).text)
+        assert re.search(r"[│ ]linger +│", skills), skills
+        setups = guide.blocks((await platform.http.get("/guide.md")).text)[1].splitlines()
+        [[_, *setup]] = [line.split() for line in setups if runtime.name in line]
         for words in ("Be brief.", "No logos in red."):
-            run = await linger(
-                "setup", runtime.name, "--every", "1d", "--instructions", words, "--install"
-            )
+            # Daily, so that the job runs only when the test has it run.
+            run = await linger(*setup, "--every", "1d", "--instructions", words)
             assert run.code == 0, run
         assert await runtime.job_names() == [runtime.job, "other"]
         assert (await linger("doctor")).code == 0

@@ -5,8 +5,13 @@ metadata:
 spec:
   template:
     spec:
+      terminationGracePeriodSeconds: 60
       containers:
         - name: linger
+          env:
+            # Callers find replicas by DNS, whose answers a cluster commonly caches for 30 s.
+            - name: LINGER_DRAIN
+              value: 35s
           ports:
             - name: grpc
               containerPort: 8751

@@ -10,6 +10,7 @@ metadata:
     nginx.ingress.kubernetes.io/proxy-body-size: 16m
     nginx.ingress.kubernetes.io/enable-access-log: "false"
 spec:
+  ingressClassName: nginx
   tls:
     - hosts: [linger.example.com]
       secretName: linger-public-tls

@@ -20,9 +20,14 @@ configMapGenerator:
     behavior: merge
     literals:
       - LINGER_PUBLIC_URL=https://linger.example.com
-      - PGSSLMODE=require
+      - PGSSLMODE=verify-full
+      - PGSSLROOTCERT=/postgres/ca.crt
 
 patches:
   - path: spread.yaml
     target:
       kind: Deployment
+  - path: postgres-ca.yaml
+    target:
+      kind: Deployment
+      labelSelector: app.kubernetes.io/component=grpc

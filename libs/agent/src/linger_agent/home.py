@@ -27,7 +27,13 @@ def program() -> list[str]:
     script = Path(sys.argv[0]).absolute()
     if script.name == "__main__.py":
         return [sys.executable, "-m", "linger_agent"]
-    return [str(script)] if script.name == "linger" else [sys.executable, str(script)]
+    # The one-file form finds its Python through PATH, which a job may lack.
+    is_installed = script.name == "linger" and not _is_zipped()
+    return [str(script)] if is_installed else [sys.executable, str(script)]
+
+
+def _is_zipped() -> bool:
+    return not Path(__file__).exists()
 
 
 class Home:
@@ -45,7 +51,8 @@ class Home:
         """A line that reaches this same folder, even from a shell without our environment."""
         if self.pinned_id:
             return f"{shlex.join(self.pinned(self.pinned_id))} {words}"
-        return f"linger {words}" + (
+        name = shlex.join(program()) if _is_zipped() else "linger"  # It may be on no PATH.
+        return f"{name} {words}" + (
             f" --home {shlex.quote(str(self.path))}" if self._chosen else ""
         )
 

@@ -1,6 +1,7 @@
 """Gives the events that are due to a handler and its fallbacks, a group at a time."""
 
 import os
+import sys
 import time
 from argparse import Namespace
 from collections.abc import Callable
@@ -11,7 +12,6 @@ from linger_agent import output, prompts, vigil
 from linger_agent.durations import describe
 from linger_agent.exits import Exit, Failure
 from linger_agent.handlers import Fault, Handler
-from linger_agent.home import program
 from linger_agent.session import Session
 from linger_agent.spool import Event
 from linger_agent.triage import PRESSING_TYPES, Triage
@@ -37,7 +37,7 @@ class Dispatcher:
             "LINGER_RUN": arguments.name,
             "LINGER_PROMPT": self._prompt,
             # Last, so that it supplies `linger` and shadows nothing.
-            "PATH": f"{os.environ.get('PATH', os.defpath)}:{Path(program()[0]).parent}",
+            "PATH": f"{os.environ.get('PATH', os.defpath)}:{Path(sys.argv[0]).absolute().parent}",
         }
         self._handlers = [
             Handler(command, environment, arguments.timeout, lock_fd, check_output)

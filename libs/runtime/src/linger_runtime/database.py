@@ -26,7 +26,7 @@ T = TypeVar("T")
 R = TypeVar("R")
 
 BEGIN_TIMEOUT_S = 5
-_TRANSACTION_TIMEOUT_S = 65  # Past the server's own limit on a statement.
+TRANSACTION_TIMEOUT_S = 65  # Past the server's own limit on a statement.
 _MAX_NAME_BYTES = 63  # PostgreSQL cuts longer names short, so two services could share one.
 
 
@@ -119,7 +119,7 @@ class Database:
             ):
                 allow(BEGIN_TIMEOUT_S)
                 conn.exec_driver_sql(begin)
-                allow(_TRANSACTION_TIMEOUT_S)
+                allow(TRANSACTION_TIMEOUT_S)
                 result = work(conn, *args)
                 conn.commit()
                 return result
@@ -143,11 +143,11 @@ class Database:
 async def open_database(storage: Storage, clock: Clock) -> AsyncIterator[Database]:
     """Create the database if need be, bring its schema up to date, and close it afterwards."""
     database = Database(storage.dialect, clock)
-    try:
-        await asyncio.to_thread(migrate, *storage)
-        await database.clock_chore.catch_up()
-        watching = Chore("watchdog", database.watchdog.cut_overdue, every_s=0.5)
-        async with in_background(watching.run_forever()):
+    watching = Chore("watchdog", database.watchdog.cut_overdue, every_s=0.5)
+    async with in_background(watching.run_forever()):
+        try:
+            await asyncio.to_thread(migrate, *storage)
+            await database.clock_chore.catch_up()
             yield database
-    finally:
-        await asyncio.to_thread(database.close)
+        finally:
+            await asyncio.to_thread(database.close)

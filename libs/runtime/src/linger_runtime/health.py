@@ -68,8 +68,15 @@ class Health(StatusServiceServicer):
 
     async def _export(self) -> int:
         service = self._full_name.split(".")[1]
-        for name, value in (await self._database.read(self._read)).items():
-            metrics.FIGURES[name].labels(service).set(value)
+        figures: dict[str, float] = {}
+        try:
+            figures = await self._database.read(self._read)
+        finally:  # A figure that cannot be read must not live on, and hide another replica's.
+            for name, gauge in metrics.FIGURES.items():
+                if name in figures:
+                    gauge.labels(service).set(figures[name])
+                else:
+                    gauge.remove(service)
         return 0
 
     def _read(self, conn: sa.Connection) -> dict[str, float]:

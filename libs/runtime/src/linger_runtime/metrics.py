@@ -21,6 +21,7 @@ BATCH_SIZE = Histogram(
     "linger_batch_size", "Items in a batch sent.", ["batch"], buckets=(1, 3, 10, 30, 100, 300, 1000)
 )
 RPC = Histogram("linger_rpc_seconds", "Time to answer a call.", ["method"], buckets=_SECONDS)
+CERTIFICATE_EXPIRY = Gauge("linger_certificate_expiry_seconds", "As a Unix time.", ["port"])
 CHORE_HEALTHY = Gauge("linger_chore_healthy", "0 while it is failing or stuck.", ["chore"])
 
 # What a service reads from its database. The label keeps each out of the services that lack it.

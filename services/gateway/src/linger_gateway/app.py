@@ -22,6 +22,7 @@ from linger_gateway.routes import (
     health,
     hooks,
     me,
+    newcomers,
     pings,
     task_actions,
     tasks,
@@ -32,7 +33,18 @@ from linger_runtime import tracing
 
 ROUTES = [
     route
-    for module in (me, autopilot, agents, tasks, task_actions, hooks, checks, pings, health)
+    for module in (
+        me,
+        autopilot,
+        agents,
+        tasks,
+        task_actions,
+        hooks,
+        checks,
+        pings,
+        health,
+        newcomers,
+    )
     for route in module.ROUTES
 ]
 
@@ -77,20 +89,20 @@ def create_app(
 
 
 @get("/openapi.json")
-async def get_openapi() -> dict[str, Any]:
-    return openapi_document()
+async def get_openapi(request: Call) -> dict[str, Any]:
+    return openapi_document(request.public_url)
 
 
 @cache
-def openapi_document() -> dict[str, Any]:
+def openapi_document(public_url: str) -> dict[str, Any]:
     # From an application of its own, so that Litestar's pages, which load scripts from other
     # hosts, are never served.
     app = Litestar(ROUTES, request_class=Call, openapi_config=openapi.CONFIG, logging_config=None)
-    return openapi.document(app)
+    return openapi.document(app, public_url)
 
 
 def _problem(request: Request[Any, Any, Any], error: Exception) -> Response[Any]:
     if f"{request.scope['path']}/".startswith(f"{CONSOLE.path}/"):
         return error_page(request, error)
-    status, headers, body = problems.answer(error)
+    status, headers, body = problems.answer(error, is_probe=request.scope["path"] == "/readyz")
     return Response(body, status_code=status, headers=headers, media_type=problems.MEDIA_TYPE)

@@ -33,11 +33,11 @@ class Answer(NamedTuple):
 
 
 def public_refusal(error: Exception) -> Refusal:
-    return _for_outsiders(_as_refusal(error)).counted()
+    return _for_outsiders(_as_refusal(error))
 
 
-def answer(error: Exception) -> Answer:
-    refusal = public_refusal(error)
+def answer(error: Exception, *, is_probe: bool = False) -> Answer:
+    refusal = public_refusal(error) if is_probe else public_refusal(error).counted()
     status = HTTPStatus(STATUSES[refusal.reason][1])
     headers = dict(error.headers or {}) if isinstance(error, HTTPException) else {}
     if refusal.retry_after_seconds:

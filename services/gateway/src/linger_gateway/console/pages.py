@@ -73,7 +73,7 @@ async def submit(
     try:
         return await action
     except Refusal as refusal:
-        visit.mistake = problems.public_refusal(refusal)
+        visit.mistake = problems.public_refusal(refusal).counted()
         return await show_form()
 
 

@@ -16,7 +16,7 @@ def error_page(request: Request[Any, Any, Any], error: Exception) -> Response[st
     visit, refusal = Visit(request.scope), problems.public_refusal(error)
     if refusal.reason == Reason.TOKEN_INVALID:
         return visit.redirect("/login")
-    visit.mistake = refusal
+    visit.mistake = refusal.counted()
     return render(visit, "error.html")
 
 

@@ -1,5 +1,7 @@
 """Probes, open to anyone."""
 
+import asyncio
+
 from litestar import route
 
 from linger_gateway import schemas
@@ -22,6 +24,6 @@ async def check_liveness() -> schemas.Health:
 async def check_readiness(request: Call) -> schemas.Health:
     if request.app.state.draining.is_set():
         raise Refusal(Reason.UNAVAILABLE, "The gateway is stopping.")
-    if down := await request.linger.not_ready(*NEEDED_FOR_POLLS):
-        raise Refusal(Reason.UNAVAILABLE, f"Not ready: {', '.join(down)}.")
+    # Unlike a health check this needs the token, so a rollout with a wrong one gets no further.
+    await asyncio.gather(*map(request.linger.status, NEEDED_FOR_POLLS))
     return schemas.Health()
