@@ -75,7 +75,7 @@ chaos: .venv-dev/installed  ## Check every guarantee under faults. See docs/guar
 	GRPC_VERBOSITY=error $(DEV)/python -m chaos $(ARGS)
 
 bench: .venv-dev/installed $(NTFY)  ## Measure Linger beside its peers. See docs/performance.md.
-	PATH="$(PATH):$(CURDIR)/.tools/ntfy/bin" $(DEV)/python -m bench $(ARGS)
+	@GRPC_VERBOSITY=error PATH="$(PATH):$(CURDIR)/.tools/ntfy/bin" $(DEV)/python -m bench $(ARGS)
 
 .tools/ntfy/bin/ntfy:
 	micromamba create --yes --quiet --prefix $(CURDIR)/.tools/ntfy --channel conda-forge ntfy=2.21

@@ -8,15 +8,23 @@ from pathlib import Path
 
 import uvloop
 
-from bench import command, console, polling, publishing, trading, witnessing
+from bench import command, console, polling, publishing, scale, trading, waiting, witnessing
 from bench.rig import Rig
 from harness import postgres
+from linger_runtime.process import raise_file_limit
 
 BENCHMARKS = {
     "idle-polls": polling.idle_polls,
     "publishes": publishing.publishes,
     "hooks": publishing.hook_posts,
-    "latency": publishing.latency,
+    "fan-out": publishing.fan_out,
+    "latency": waiting.latency,
+    "memory": waiting.parked_memory,
+    "backlog": polling.backlog,
+    "scale": scale.idle_polls,
+    "same-second": waiting.same_second,
+    "large-fan-out": publishing.large_fan_out,
+    "metrics": polling.metrics,
     "notices": witnessing.notices,
     "sweeps": witnessing.sweeps,
     "polls-without-witness": witnessing.polls_without_witness,
@@ -38,9 +46,12 @@ def main() -> None:
     options = parser.parse_args()
     if unknown := set(options.names) - set(BENCHMARKS):
         parser.error(f"no such benchmark: {', '.join(unknown)}")
-    if missing := [program for program in ("wrk", "ntfy") if not shutil.which(program)]:
+    if missing := [
+        program for program in ("wrk", "ntfy", "redis-server") if not shutil.which(program)
+    ]:
         sys.exit(f"Install {' and '.join(missing)} first.")
 
+    raise_file_limit()
     server = postgres.find_server(durable=True)
     if server is None:
         sys.exit(f"There is {postgres.NONE_FOUND}.")

@@ -2,21 +2,24 @@
 
 import json
 import secrets
-import socket
 import subprocess
-import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import NamedTuple
 
+from bench import servers
 from bench.rig import Rig
 from harness.ports import free_port
 
 
 class Ntfy(NamedTuple):
-    url: str
+    port: int
     tokens: dict[str, str]  # By topic.
     pid: int
+
+    @property
+    def url(self) -> str:
+        return f"http://127.0.0.1:{self.port}"
 
 
 @contextmanager
@@ -41,18 +44,5 @@ def running(rig: Rig) -> Iterator[Ntfy]:
     }
     file = rig.folder / "ntfy.yml"
     file.write_text(json.dumps(settings))
-    with subprocess.Popen(["ntfy", "serve", "--config", file]) as server:
-        try:
-            _await_port(server, port)
-            yield Ntfy(f"http://127.0.0.1:{port}", tokens, server.pid)
-        finally:
-            server.kill()
-
-
-def _await_port(server: subprocess.Popen[bytes], port: int) -> None:
-    while server.poll() is None:
-        with socket.socket() as probe:
-            if probe.connect_ex(("127.0.0.1", port)) == 0:
-                return
-        time.sleep(0.1)
-    raise RuntimeError("ntfy did not start.")
+    with servers.running(["ntfy", "serve", "--config", file], port) as pid:
+        yield Ntfy(port, tokens, pid)

@@ -1,6 +1,8 @@
 """What every benchmark needs: Linger as shipped with a fleet of agents, and fair rounds."""
 
 import asyncio
+import itertools
+import json
 import statistics
 from argparse import Namespace
 from collections.abc import AsyncIterator, Awaitable, Callable, Iterable, Mapping
@@ -8,16 +10,21 @@ from contextlib import asynccontextmanager
 from pathlib import Path
 from typing import NamedTuple, TypeVar
 
+import psutil
+
 from harness.system import System
 from linger_api import Client
+from linger_launcher.main import SERVICES
 
 T = TypeVar("T")
 R = TypeVar("R")
 
 CALLERS = 256
 PAYLOAD = {"text": "x" * 245}  # 256 bytes as JSON.
+BODY = json.dumps(PAYLOAD, separators=(",", ":"))
 AGENTS_PER_OWNER = 100
 
+_keys = map(str, itertools.count())
 _NO_LIMIT = "1000000/1s"
 
 
@@ -26,6 +33,23 @@ class Fleet(NamedTuple):
     client: Client
     tokens: dict[str, str]  # By agent.
     owner_tokens: dict[str, str]
+
+    async def publish(self, to: str) -> None:
+        await self.client.mailbox.publish("custom.x", PAYLOAD, key=next(_keys), to=to)
+
+    async def fan_out(self) -> int:
+        """One event for every agent. Returns how many got it."""
+        sent = await self.client.mailbox.publish("custom.x", PAYLOAD, key=next(_keys), skills="x")
+        return sent.recipients
+
+    def another_client(self) -> Client:
+        return Client("bench", self.system.settings(), timeout_s=120)
+
+    def processes(self) -> dict[str, psutil.Process]:
+        started = sorted(
+            psutil.Process(self.system.process.pid).children(), key=lambda p: p.create_time()
+        )
+        return dict(zip(SERVICES, started, strict=True))
 
 
 class Rig:
@@ -42,9 +66,10 @@ class Rig:
     async def linger(self, agents: int | None = None, **settings: str) -> AsyncIterator[Fleet]:
         """Only the limits are raised. They are still counted."""
         count = self.agents if agents is None else agents
-        url = None if self.sqlite else self.database_url
+        name = f"linger{next(_keys)}"  # So that two can run side by side.
+        url = None if self.sqlite else f"{self.database_url}_{name}"
         chosen = {"read_rate": _NO_LIMIT, "write_rate": _NO_LIMIT} | settings
-        with System(self.folder / "linger", database_url=url, **chosen) as system:
+        with System(self.folder / name, database_url=url, **chosen) as system:
             async with Client("bench", system.settings(), timeout_s=120) as client:
                 owners = await each(
                     range(count // AGENTS_PER_OWNER + 1),
@@ -87,11 +112,13 @@ class Rig:
         return calls / (clock() - start)
 
 
-async def each(items: Iterable[T], call: Callable[[T], Awaitable[R]]) -> list[R]:
+async def each(
+    items: Iterable[T], call: Callable[[T], Awaitable[R]], at_once: int = 5000
+) -> list[R]:
     """Call for every item, enough at a time to fill batches."""
     pending, results = list(items), []
-    for start in range(0, len(pending), 5000):
-        results += await asyncio.gather(*map(call, pending[start : start + 5000]))
+    for start in range(0, len(pending), at_once):
+        results += await asyncio.gather(*map(call, pending[start : start + at_once]))
     return results
 
 

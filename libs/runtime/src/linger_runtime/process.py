@@ -23,7 +23,7 @@ def run(
     lifeline_fd: int | None = None,
 ) -> None:
     """`lifeline_fd` is a pipe that only the supervisor can write to: its end means it is gone."""
-    _raise_file_limit()
+    raise_file_limit()
     uvloop.run(_serve(service, on_ready, lifeline_fd))
 
 
@@ -56,7 +56,7 @@ async def _serve(
         log.debug("stopping")
 
 
-def _raise_file_limit() -> None:
+def raise_file_limit() -> None:
     # Each parked poll is an open socket, and the usual soft limit is 1024.
     _, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
     wanted = 65_536 if hard == resource.RLIM_INFINITY else hard
