@@ -4,7 +4,7 @@ DEV := .venv-dev/bin
 BASELINE := protos/baseline.binpb
 NTFY := $(or $(shell command -v ntfy),.tools/ntfy/bin/ntfy)
 
-.PHONY: demo install test lint format proto proto-baseline test-abuse test-browser test-deploy test-install test-runtimes chaos bench pins
+.PHONY: demo install test lint format proto proto-baseline test-abuse test-browser test-deploy test-install test-runtimes chaos bench fixtures pins
 
 demo: install  ## Play a good night and a bad one, on SQLite.
 	@$(RUN)/python -m demo
@@ -79,6 +79,9 @@ bench: .venv-dev/installed $(NTFY)  ## Measure Linger beside its peers. See docs
 
 .tools/ntfy/bin/ntfy:
 	micromamba create --yes --quiet --prefix $(CURDIR)/.tools/ntfy --channel conda-forge ntfy=2.21
+
+fixtures: .venv-dev/installed  ## At a release: store data that later releases must open.
+	$(DEV)/python -m scripts.store_fixtures
 
 pins: .venv-dev/installed  ## Pin the dependencies of pyproject.toml. Add ARGS=--upgrade to move on.
 	$(DEV)/uv pip compile $(PIN) pyproject.toml --output-file requirements/run.txt

@@ -3,9 +3,10 @@
 import asyncio
 import resource
 import statistics
+import threading
 import time
 from collections import Counter
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 
 import psutil
 import pytest
@@ -24,6 +25,23 @@ def gateway_of(system):
 
 def memory_of(system):
     return sum(each.memory_info().rss for each in psutil.Process(system.process.pid).children())
+
+
+@contextmanager
+def throttled(process):
+    def keep_stopping():
+        while not done.wait(0.01):
+            process.suspend()
+            time.sleep(0.04)
+            process.resume()
+
+    done, thread = threading.Event(), threading.Thread(target=keep_stopping)
+    thread.start()
+    try:
+        yield
+    finally:
+        done.set()
+        thread.join()
 
 
 async def exchange(system, head, chunks=()):
@@ -72,7 +90,7 @@ async def test_endless_bodies_are_refused_under_a_memory_cap(tmp_path):
 
 
 async def test_at_three_times_its_capacity_it_serves_sheds_and_recovers(tmp_path):
-    """The load is polls that each read a full page, so that one process can offer so many."""
+    """The mailbox gets a fifth of a core, as under a CPU limit, or no test could offer so much."""
 
     def poll(token):
         return exchange(
@@ -102,7 +120,10 @@ async def test_at_three_times_its_capacity_it_serves_sheds_and_recovers(tmp_path
         return await asyncio.gather(*tasks)
 
     resource.setrlimit(resource.RLIMIT_NOFILE, (resource.getrlimit(resource.RLIMIT_NOFILE)[1],) * 2)
-    with System(tmp_path, read_rate="1000000/1s") as system:
+    with (
+        System(tmp_path, read_rate="1000000/1s") as system,
+        throttled(psutil.Process(system.process.pid).children()[0]),
+    ):
         made = [system.admin("agent", "add", name, "--owner", "o_first") for name in "ab"]
         (heavy, steady), peaks = (agent["token"] for agent in made), []
         async with Client("test", system.settings()) as client:

@@ -157,7 +157,7 @@ class Platform:
         dialect = self.storage(name).dialect
         try:
             with dialect.engine.connect() as conn:
-                conn.exec_driver_sql(dialect.begin_write)
+                dialect.begin(conn, writing=True)
                 yield conn
                 conn.commit()
         finally:

@@ -5,6 +5,7 @@ integer a number, and enum values such as "action_needed" for SEVERITY_ACTION_NE
 """
 
 from collections.abc import Callable
+from contextlib import suppress
 from functools import cache
 from typing import Any, NamedTuple, TypeVar
 
@@ -88,6 +89,9 @@ def to_plain(message: Message) -> dict[str, Any]:
 
 def from_plain(data: dict[str, Any], kind: type[M], *, ignore_unknown: bool = False) -> M:
     """The reverse, which takes protobuf's own JSON too. Raises `json_format.ParseError`."""
+    if _is_all_text(kind.DESCRIPTOR):
+        with suppress(TypeError, ValueError):  # Then the parser has the last word.
+            return kind(**data)
     spelled_out = _spell_out(data, kind.DESCRIPTOR)
     return json_format.ParseDict(spelled_out, kind(), ignore_unknown_fields=ignore_unknown)
 
@@ -95,6 +99,11 @@ def from_plain(data: dict[str, Any], kind: type[M], *, ignore_unknown: bool = Fa
 def field_named(descriptor: AnyDescriptor, name: str) -> AnyDescriptor:
     """The field that a JSON key stands for, or None."""
     return descriptor.fields_by_name.get(name) or descriptor.fields_by_camelcase_name.get(name)
+
+
+@cache
+def _is_all_text(descriptor: AnyDescriptor) -> bool:
+    return all(f.type == f.TYPE_STRING and not f.is_repeated for f in descriptor.fields)
 
 
 @cache

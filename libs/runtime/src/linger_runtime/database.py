@@ -90,11 +90,15 @@ class Database:
 
     async def write(self, work: Callable[[sa.Connection, *Args], R], *args: *Args) -> R:
         """If the caller is cancelled, a transaction that has started still runs to its end."""
-        return await self._run(self._writers, self.dialect.begin_write, work, args)
+        return await self._run(work, args, writing=True)
 
     async def read(self, work: Callable[[sa.Connection, *Args], R], *args: *Args) -> R:
         """Every statement sees the same snapshot."""
-        return await self._run(self._readers, self.dialect.begin_read, work, args)
+        return await self._run(work, args, writing=False)
+
+    async def execute(self, statement: sa.Executable, parameters: dict[str, Any]) -> None:
+        """One statement, which is its own transaction and so takes one round trip."""
+        await self._run(lambda conn: conn.execute(statement, parameters).close(), (), writing=None)
 
     def writing(self, work: Callable[[sa.Connection, T], R]) -> Callable[[T], Awaitable[R]]:
         """`write`, as a function of the work's one argument."""
@@ -110,16 +114,19 @@ class Database:
         self.dialect.engine.dispose()
 
     async def _run(
-        self, threads: ThreadPoolExecutor, begin: str, work: Callable[..., R], args: tuple[Any, ...]
+        self, work: Callable[..., R], args: tuple[Any, ...], *, writing: bool | None
     ) -> R:
+        threads = self._writers if writing else self._readers
+
         def transaction() -> R:
             with (
                 self.dialect.engine.connect() as conn,
                 self.watchdog.watching(self.dialect.socket_of(conn)) as allow,
             ):
                 allow(BEGIN_TIMEOUT_S)
-                conn.exec_driver_sql(begin)
-                allow(TRANSACTION_TIMEOUT_S)
+                if writing is not None:
+                    self.dialect.begin(conn, writing=writing)
+                    allow(TRANSACTION_TIMEOUT_S)
                 result = work(conn, *args)
                 conn.commit()
                 return result

@@ -31,9 +31,9 @@ class Dialect(Protocol):
     engine: sa.Engine
     writers: int
     readers: int
-    begin_write: str
-    begin_read: str
     begin_migration: str
+
+    def begin(self, conn: sa.Connection, *, writing: bool) -> None: ...
 
     def create_if_missing(self) -> None: ...
 
@@ -45,8 +45,7 @@ class Dialect(Protocol):
 class Sqlite:
     writers = 1  # There can be only one, and queueing is fairer than SQLite's sleep and retry.
     readers = 3
-    begin_write = begin_migration = "BEGIN IMMEDIATE"
-    begin_read = "BEGIN"
+    begin_migration = "BEGIN IMMEDIATE"
 
     def __init__(self, path: Path) -> None:
         self._path = path
@@ -65,6 +64,9 @@ class Sqlite:
             "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA fullfsync = ON;"
             "PRAGMA cache_size = -32000; PRAGMA temp_store = MEMORY"
         )
+
+    def begin(self, conn: sa.Connection, *, writing: bool) -> None:
+        conn.exec_driver_sql("BEGIN IMMEDIATE" if writing else "BEGIN")
 
     def create_if_missing(self) -> None:
         if sqlite3.sqlite_version_info < (3, 35):
@@ -89,14 +91,17 @@ class Postgres:
 
     # Every statement looks rows up by key. The planner cannot know how many keys a batch has,
     # and would scan a whole table for them whenever its statistics say that the table is small.
-    # The timeouts free the locks of a frozen replica. SET LOCAL is safe under PgBouncer.
-    _LOCALS = (
-        "SET LOCAL enable_seqscan = off; SET LOCAL enable_hashjoin = off;"
-        "SET LOCAL enable_mergejoin = off; SET LOCAL jit = off;"
-        "SET LOCAL statement_timeout = '60s'; SET LOCAL idle_in_transaction_session_timeout = '30s'"
+    # The timeouts free the locks of a frozen replica.
+    _SETTINGS = (
+        "enable_seqscan = off",
+        "enable_hashjoin = off",
+        "enable_mergejoin = off",
+        "jit = off",
+        "statement_timeout = '60s'",
+        "idle_in_transaction_session_timeout = '30s'",
     )
-    begin_write = f"BEGIN ISOLATION LEVEL READ COMMITTED; {_LOCALS}"
-    begin_read = f"BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY; {_LOCALS}"
+    # A plan that was made for a small table must not outlive that size.
+    _PLAN_LIFE_S = 2
     # Replicas that start together take turns. The number is "linger" in ASCII.
     begin_migration = (
         f"BEGIN ISOLATION LEVEL READ COMMITTED; SELECT pg_advisory_xact_lock({0x6C696E676572})"
@@ -112,7 +117,7 @@ class Postgres:
             **postgresql.psycopg.dialect().create_connect_args(self._url)[1],  # type: ignore[no-untyped-call]
             "client_encoding": "utf8",
             "autocommit": True,
-            "prepare_threshold": None,  # PgBouncer's transaction mode loses prepared statements.
+            "prepare_threshold": None,
         }
         self.engine = sa.create_engine(
             self._url,
@@ -122,6 +127,26 @@ class Postgres:
             hide_parameters=True,
             use_native_hstore=False,
         )
+
+    def begin(self, conn: sa.Connection, *, writing: bool) -> None:
+        """A session of our own keeps settings and prepared statements. A pooler's keeps neither."""
+        state, now = conn.info, time.monotonic()
+        driver: Any = conn.connection.driver_connection
+        if "is_own" not in state:
+            # A pooler makes up the process id that it gives at the start of a connection.
+            own_pid = conn.exec_driver_sql("SELECT pg_backend_pid()").scalar()
+            if is_own := own_pid == driver.info.backend_pid:
+                conn.exec_driver_sql(";".join(f"SET {each}" for each in self._SETTINGS))
+                driver.prepare_threshold = 1
+            state.update(is_own=is_own, planned_at=now)
+        level = "READ COMMITTED" if writing else "REPEATABLE READ READ ONLY"
+        steps = [f"BEGIN ISOLATION LEVEL {level}"]
+        if not state["is_own"]:
+            steps += (f"SET LOCAL {each}" for each in self._SETTINGS)
+        elif now - state["planned_at"] > self._PLAN_LIFE_S:
+            steps.append("DISCARD PLANS")
+            state["planned_at"] = now
+        conn.exec_driver_sql(";".join(steps))
 
     def create_if_missing(self) -> None:
         name = self._url.database or ""

@@ -43,7 +43,7 @@ class Notifications:
         """NOTIFY holds a lock on the whole server until commit, so it gets a transaction alone."""
         signed = [(f"{self._name} {payload}",) for payload in payloads]
         parameters = {"channel": self._channel, "payloads": signed}
-        await self._database.write(lambda conn: conn.execute(_NOTIFY, parameters).close())
+        await self._database.execute(_NOTIFY, parameters)
 
     async def listen(self, on_payload: Callable[[str], None], on_reset: Callable[[], None]) -> None:
         """Pass on what the other replicas send, forever."""

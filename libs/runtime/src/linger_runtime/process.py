@@ -4,6 +4,7 @@ import asyncio
 import gc
 import resource
 import signal
+import sys
 from collections.abc import Callable
 from contextlib import AbstractAsyncContextManager, suppress
 
@@ -51,6 +52,8 @@ async def _serve(
         # collector would scan them, and everything imported, again and again.
         gc.freeze()
         gc.set_threshold(50_000, 20, 20)
+        # A database thread needs the interpreter after every round trip, and holds locks meanwhile.
+        sys.setswitchinterval(0.0005)
         on_ready()
         await stop.wait()
         log.debug("stopping")

@@ -6,10 +6,10 @@ from typing import Any
 
 from litestar import Litestar, Request, Response, get
 from litestar.datastructures import CacheControlHeader, State
-from litestar.types import ASGIApp, Receive, Scope, Send
+from litestar.types import ASGIApp, Receive, Send
 
 from linger_api import Client
-from linger_gateway import bodies, openapi, polling, problems
+from linger_gateway import bare, bodies, openapi, polling, posting, problems
 from linger_gateway.callers import Door
 from linger_gateway.console.router import CONSOLE, error_page, front_door
 from linger_gateway.heartbeats import Heartbeats
@@ -78,10 +78,13 @@ def create_app(
     )
     poll = polling.Polling(client, door, parking, heartbeats).serve
 
-    async def app(scope: Scope, receive: Receive, send: Send) -> None:
+    async def app(scope: Any, receive: Receive, send: Send) -> None:
         if scope["path"].rstrip("/") == polling.PATH:
             scope["path_template"] = polling.PATH
-            await poll(scope, send)  # type: ignore[arg-type]  # WebSockets are switched off.
+            await bare.answer(send, poll(scope))
+        elif scope["path"].startswith(posting.PREFIX):
+            scope["path_template"] = posting.PATH
+            await bare.answer(send, posting.serve(client, scope, bodies.in_time(receive)))
         else:
             await typed(scope, bodies.in_time(receive), send)
 

@@ -11,6 +11,7 @@ from linger_runtime.refusals import Reason, Refusal
 GRACE_S = 20
 SLOWEST_BYTES_PER_S = 20_000
 SHARED_BYTES = 128 * 2**20
+_MAX_DRAINED_BYTES = 32 * 2**20
 
 
 def in_time(receive: Receive) -> Receive:
@@ -28,6 +29,20 @@ def in_time(receive: Receive) -> Receive:
         return message
 
     return timed
+
+
+async def start_of(receive: Receive, most_bytes: int) -> bytes:
+    """A job may post its whole log. Reading on spares its curl a broken pipe, up to a point."""
+    kept, size = b"", 0
+    while size <= _MAX_DRAINED_BYTES:
+        message: Any = await receive()
+        if message["type"] != "http.request":
+            raise invalid("The sender left before its body had arrived.")
+        kept += message["body"][: most_bytes - len(kept)]
+        size += len(message["body"])
+        if not message["more_body"]:
+            break
+    return kept
 
 
 def sharing_memory(app: ASGIApp) -> ASGIApp:

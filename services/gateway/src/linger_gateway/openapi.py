@@ -11,7 +11,7 @@ from litestar.openapi import OpenAPIConfig
 from linger_agent import __version__
 from linger_api import described
 from linger_api.event_data import EVENT_TYPES
-from linger_gateway import polling, problems, schemas
+from linger_gateway import polling, posting, problems, schemas
 from linger_runtime.refusals import STATUSES, Reason
 
 
@@ -36,6 +36,8 @@ _IDEMPOTENCY_KEY = {
     "schema": {"type": "string"},
 }
 
+_POLL = "Read the events after a cursor, waiting for some if asked to"
+_POST = "Put an event into an agent's mailbox"
 _TEXT = {"text/plain": {"schema": {"type": "string"}}}
 _BYTES = {"type": "string", "format": "binary"}
 
@@ -68,16 +70,20 @@ _EXAMPLES: dict[str, dict[str, Any]] = {
 
 def document(app: Litestar, public_url: str) -> dict[str, Any]:
     spec: dict[str, Any] = app.openapi_schema.to_schema()
-    (page, problem, _), components = msgspec.json.schema_components(
-        [schemas.EventPage, schemas.Problem, polling.PollQuery],
+    (page, sent, problem, *_), components = msgspec.json.schema_components(
+        [schemas.EventPage, schemas.Sent, schemas.Problem, polling.PollQuery, posting.PostQuery],
         ref_template="#/components/schemas/{name}",
     )
-    query = components.pop("PollQuery")["properties"]
+    poll = _bare_operation("poll", _POLL, components.pop("PollQuery"), page)
+    post = _bare_operation("post_to_hook", _POST, components.pop("PostQuery"), sent)
+    secret = {"name": "secret", "in": "path", "required": True, "schema": {"type": "string"}}
+    post["parameters"] += [secret, _IDEMPOTENCY_KEY]
+    post["requestBody"] = {"content": {"application/octet-stream": {"schema": _BYTES}}}
     spec["components"]["schemas"] |= components
     spec["components"]["securitySchemes"] = {"bearer": {"type": "http", "scheme": "bearer"}}
     _describe_schemas(spec["components"]["schemas"])
     spec["servers"] = [{"url": public_url}]
-    spec["paths"] = {polling.PATH: {"get": _poll_operation(query, page)}} | spec["paths"]
+    spec["paths"] = {polling.PATH: {"get": poll}, posting.PATH: {"post": post}} | spec["paths"]
 
     for path, operations in spec["paths"].items():
         for method, operation in operations.items():
@@ -115,8 +121,6 @@ def _describe_schemas(known: dict[str, Any]) -> None:
 
 def _describe_body(path: str, operation: dict[str, Any]) -> None:
     """Where Litestar cannot tell."""
-    if path.startswith("/hooks/"):
-        operation["requestBody"] = {"content": {"application/octet-stream": {"schema": _BYTES}}}
     if path.endswith(("{file_id}", ".pyz")):
         operation["responses"]["200"]["content"] = {"application/octet-stream": {"schema": _BYTES}}
     content = operation.get("requestBody", {}).get("content", {}).get("application/json", {})
@@ -124,20 +128,15 @@ def _describe_body(path: str, operation: dict[str, Any]) -> None:
         content["schema"], operation["requestBody"]["required"] = choices[0], False
 
 
-def _poll_operation(query: dict[str, Any], page: dict[str, Any]) -> dict[str, Any]:
+def _bare_operation(name: str, summary: str, query: Any, answer: object) -> dict[str, Any]:
     return {
-        "operationId": "poll",
-        "summary": "Read the events after a cursor, waiting for some if asked to",
+        "operationId": name,
+        "summary": summary,
         "parameters": [
-            {
-                "name": name,
-                "in": "query",
-                "description": schema.pop("description"),
-                "schema": schema,
-            }
-            for name, schema in query.items()
+            {"name": key, "in": "query", "description": each.pop("description"), "schema": each}
+            for key, each in query["properties"].items()
         ],
         "responses": {
-            "200": {"description": "A page.", "content": {"application/json": {"schema": page}}}
+            "200": {"description": "Done.", "content": {"application/json": {"schema": answer}}}
         },
     }

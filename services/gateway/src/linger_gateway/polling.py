@@ -1,22 +1,19 @@
-"""`GET /v1/events`, as a bare ASGI application.
-
-Nearly every request is a poll, and a framework's routing would cost more than the poll itself.
-"""
+"""`GET /v1/events`."""
 
 import asyncio
 import time
-from typing import Annotated, Any, cast
+from typing import Annotated
 from urllib.parse import parse_qsl
 
 import msgspec
 from litestar.exceptions import MethodNotAllowedException
-from litestar.types import HTTPScope, Send
+from litestar.types import HTTPScope
 from msgspec import Meta
 
 from linger.gate.v1.gate_pb2 import QUOTA_READ, Attempt
 from linger.mailbox.v1.mailbox_pb2 import ReadResult
 from linger_api import Client
-from linger_gateway import callers, problems, schemas
+from linger_gateway import callers, schemas
 from linger_gateway.callers import Door
 from linger_gateway.heartbeats import Heartbeats
 from linger_gateway.parking import Parking
@@ -28,9 +25,6 @@ MAX_WAIT_S = 30
 
 _IDLE, _MAIL, _REFUSED = map(metrics.POLLS.labels, ("idle", "mail", "refused"))
 _EARLY_S = 0.005  # Timers may fire this much too soon, which is not worth one more round.
-_encode = msgspec.json.Encoder().encode
-_NO_STORE = (b"cache-control", b"no-store")
-_OK_HEADERS = [(b"content-type", b"application/json"), _NO_STORE]
 
 
 class PollQuery(msgspec.Struct):
@@ -55,20 +49,17 @@ class Polling:
         self._mailbox = client.mailbox
         self._parking = parking
 
-    async def serve(self, scope: HTTPScope, send: Send) -> None:
+    async def serve(self, scope: HTTPScope) -> schemas.EventPage:
         try:
             if scope["method"] != "GET":
                 raise MethodNotAllowedException(headers={"allow": "GET"})
             page = await self._poll(callers.bearer_token(scope["headers"]), scope["query_string"])
-            status, headers, body = 200, _OK_HEADERS, _encode(schemas.event_page(page))
-            (_MAIL if page.events else _IDLE).inc()
-        except Exception as error:
+        except Exception:
             _REFUSED.inc()
-            status, extra, body = problems.answer(error)
-            named = extra | {"content-type": problems.MEDIA_TYPE}
-            headers = [*((k.encode(), v.encode()) for k, v in named.items()), _NO_STORE]
-        await send({"type": "http.response.start", "status": status, "headers": headers})
-        await send(cast("Any", {"type": "http.response.body", "body": body}))
+            raise
+        shown = schemas.event_page(page)
+        (_MAIL if shown.events else _IDLE).inc()
+        return shown
 
     async def _poll(self, token: str, query_string: bytes) -> ReadResult:
         attempt = Attempt(token=token, quota=QUOTA_READ)

@@ -13,8 +13,6 @@ from linger_api.ids import new_id
 from linger_gateway.callers import Caller
 from linger_runtime.fields import invalid
 
-_MAX_DRAINED_BYTES = 32 * 2**20
-
 
 class Call(Request[Caller, None, State]):
     @property
@@ -34,16 +32,6 @@ class Call(Request[Caller, None, State]):
         """For what this call makes. Derived from its key, it leaves us nothing to remember."""
         key = self.idempotency_key
         return new_id(prefix, self.user.id, self.scope["path"], key) if key else new_id(prefix)
-
-    async def start_of_body(self, most_bytes: int) -> bytes:
-        """A job may post its whole log. Reading on spares its curl a broken pipe, up to a point."""
-        kept, size = b"", 0
-        async for chunk in self.stream():
-            kept += chunk[: most_bytes - len(kept)]
-            size += len(chunk)
-            if size > _MAX_DRAINED_BYTES:
-                break
-        return kept
 
     async def json(self) -> Any:
         """Whatever the content type, since `curl -d` calls everything a form."""

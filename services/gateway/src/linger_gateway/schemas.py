@@ -232,12 +232,13 @@ def token_fields(issued: IssuedToken) -> tuple[str, datetime, datetime]:
 
 def event_page(page: ReadResult) -> EventPage:
     # By hand, since this runs for every event that is read. The data is passed on unparsed.
+    at = datetime.fromtimestamp
     events = [
         Event(
             event.id,
             event.uid,
             event.type,
-            datetime.fromtimestamp(event.time.seconds + event.time.nanos / 1e9, UTC),
+            at((time := event.time).seconds + time.nanos / 1e9, UTC),
             event.subject,
             event.source,
             _AUTHORITIES.get(event.authority),

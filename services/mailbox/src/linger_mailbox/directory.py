@@ -23,13 +23,8 @@ class NewMailbox(NamedTuple):
     skills: list[str]
 
 
-class Locked(NamedTuple):
-    kind: int
-    last_id: int
-
-
 _LOCK = (
-    sa.select(mailboxes.c.id, mailboxes.c.kind, mailboxes.c.last_id)
+    sa.select(mailboxes.c.id, mailboxes.c.kind)
     .where(mailboxes.c.id.in_(sa.select(rows("ids", id=KEY))))
     .order_by(mailboxes.c.id)
     .with_for_update(key_share=True)
@@ -47,10 +42,9 @@ def not_found(mailbox_id: str) -> Refusal:
     return Refusal(Reason.MAILBOX_NOT_FOUND, detail)
 
 
-def lock(conn: sa.Connection, mailbox_ids: Iterable[str]) -> dict[str, Locked]:
-    """Lock those that exist. Always in sorted order, so that writers cannot deadlock."""
-    found = conn.execute(_LOCK, {"ids": [(mailbox_id,) for mailbox_id in mailbox_ids]})
-    return {mailbox_id: Locked(kind, last_id) for mailbox_id, kind, last_id in found.all()}
+def lock(conn: sa.Connection, mailbox_ids: Iterable[str]) -> dict[str, int]:
+    """Gives the kinds of those that exist. In sorted order, so that writers cannot deadlock."""
+    return dict(conn.execute(_LOCK, {"ids": [(mailbox_id,) for mailbox_id in mailbox_ids]}).all())
 
 
 def match(conn: sa.Connection, audience: Audience) -> set[str]:
@@ -81,7 +75,7 @@ def create(conn: sa.Connection, new: list[NewMailbox]) -> list[pb.CreateMailboxR
     stored = lock(conn, firsts)
     return [
         pb.CreateMailboxResult()
-        if stored[mailbox.id].kind == mailbox.kind
+        if stored[mailbox.id] == mailbox.kind
         else Refusal(Reason.ID_TAKEN, f"The mailbox {mailbox.id} exists, and is of another kind.")
         for mailbox in new
     ]
@@ -100,10 +94,10 @@ def update_profile(
     conn: sa.Connection, mailbox_id: str, tags: list[str] | None, min_price_minor: int | None
 ) -> None:
     """None leaves that part as it is."""
-    locked = lock(conn, [mailbox_id]).get(mailbox_id)
-    if locked is None:
+    kind = lock(conn, [mailbox_id]).get(mailbox_id)
+    if kind is None:
         raise not_found(mailbox_id)
-    if locked.kind != pb.MAILBOX_KIND_AGENT:
+    if kind != pb.MAILBOX_KIND_AGENT:
         raise invalid(f"Only an agent has a profile, and {mailbox_id} is not one.")
     old_tags, old_price_minor = _profile(conn, mailbox_id)
     tags = old_tags if tags is None else tags

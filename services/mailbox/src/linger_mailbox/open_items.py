@@ -48,7 +48,7 @@ def warning_time_us(due_us: int, now_us: int, poll_interval_us: int) -> int:
 def save(
     conn: sa.Connection,
     drafts: Iterable[Draft],
-    locked: Mapping[str, directory.Locked],
+    kinds: Mapping[str, int],
     now_us: int,
     poll_interval_us: int,
 ) -> None:
@@ -63,7 +63,7 @@ def save(
     values = []
     for (mailbox_id, subject), (version, closed, state, party, title, due_us) in newest.items():
         warn_us = None
-        is_agents = locked[mailbox_id].kind == pb.MAILBOX_KIND_AGENT
+        is_agents = kinds[mailbox_id] == pb.MAILBOX_KIND_AGENT
         if due_us is not None and is_agents and party == WAITING_ON_AGENT:
             warn_us = warning_time_us(due_us, now_us, poll_interval_us)
         times = (due_us, warn_us, now_us, now_us if closed else None)

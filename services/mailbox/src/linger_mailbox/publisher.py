@@ -1,7 +1,7 @@
 """Publishing from end to end: check, store, and then announce what moved."""
 
 import asyncio
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Sequence
 
 import sqlalchemy as sa
 
@@ -11,6 +11,7 @@ from linger_mailbox import drafts, publishing
 from linger_mailbox.drafts import Draft
 from linger_mailbox.moves import Moves
 from linger_mailbox.settings import MailboxSettings
+from linger_runtime.batches import on_those_left
 from linger_runtime.clock import microseconds
 from linger_runtime.database import Database
 from linger_runtime.refusals import Refusal
@@ -41,21 +42,15 @@ class Publisher:
 
     async def publish(self, batch: list[Draft]) -> list[PublishResult | Refusal]:
         results: list[PublishResult | Refusal] = []
-        for part in _transactions(batch):
+        while len(results) < len(batch):
             # A caller that hangs up cannot stop the commit, so it must not stop the announcement.
-            results += await asyncio.shield(self._commit(part))
+            results += await asyncio.shield(self._commit(batch[len(results) :]))
         return results
 
     async def _commit(self, batch: list[Draft]) -> list[PublishResult | Refusal]:
-        results, moved = await self._database.write(self.store, batch)
+        try:
+            results, moved = await self._database.write(self.store, batch)
+        except publishing.Unknown as unknown:
+            return await on_those_left(list(map(unknown.spare, batch)), self.publish)
         self.announce(moved)
         return results
-
-
-def _transactions(batch: list[Draft]) -> Iterator[list[Draft]]:
-    """An audience can be every agent there is, so a transaction has at most one."""
-    start = 0
-    for end, draft in enumerate(batch, 1):
-        if draft.audience or end == len(batch):
-            yield batch[start:end]
-            start = end

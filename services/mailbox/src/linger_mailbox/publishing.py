@@ -1,7 +1,8 @@
 """Stores a batch of publications in one transaction."""
 
 import os
-from collections.abc import Collection, Mapping
+from collections.abc import Collection
+from operator import itemgetter
 from typing import NamedTuple
 
 import sqlalchemy as sa
@@ -15,10 +16,26 @@ from linger_runtime.dialects import KEY, insert_from, rows
 from linger_runtime.fields import quote
 from linger_runtime.refusals import Reason, Refusal
 
+# An audience can be every agent there is, so this bounds what one transaction adds to it.
+_ENOUGH_COPIES = 10_000
+
 
 class Published(NamedTuple):
     results: list[PublishResult | Refusal]
     moved: Collection[str]
+
+
+class Unknown(Exception):
+    """Some mailboxes do not exist. That is rare, so nothing is spent on asking beforehand."""
+
+    def __init__(self, mailbox_ids: set[str]) -> None:
+        self._mailbox_ids = mailbox_ids
+
+    def spare(self, draft: Draft) -> Draft | Refusal:
+        named = (*(name for name in draft.to if name != draft.actor_id), *draft.items)
+        return next(
+            (directory.not_found(name) for name in named if name in self._mailbox_ids), draft
+        )
 
 
 class _Receipt(NamedTuple):
@@ -45,28 +62,37 @@ _CLAIM_KEYS = (
 )
 _ADD_EVENTS = insert_from(events)
 _ADD_DELIVERIES = insert_from(deliveries)
-_ends = rows("ends", id=KEY, last_id=sa.BigInteger, last_uid=sa.Text)
+# It locks the rows in the order given, which is sorted so that writers cannot deadlock.
+_moves = rows("moves", id=KEY, added=sa.Integer, last_uid=sa.Text)
 _ADVANCE = (
     sa.update(mailboxes)
-    .where(mailboxes.c.id == _ends.c.id)
-    .values(last_id=_ends.c.last_id, last_uid=_ends.c.last_uid)
+    .where(mailboxes.c.id == _moves.c.id)
+    .values(
+        last_id=mailboxes.c.last_id + _moves.c.added,
+        last_uid=sa.func.coalesce(_moves.c.last_uid, mailboxes.c.last_uid),
+    )
+    .returning(*mailboxes.c["id", "last_id", "kind"])
 )
 
 
 def publish(
     conn: sa.Connection, drafts: list[Draft], clock: Clock, poll_interval_us: int
 ) -> Published:
-    recipients = [_recipients(conn, draft) for draft in drafts]
-    locked = directory.lock(conn, set().union(*recipients, *(draft.items for draft in drafts)))
-    now_us = clock.now_us()  # After the locks, so that times rise with ids.
+    """Takes the first drafts, until they have many recipients, and gives results for those.
 
-    unknown = [_unknown_mailbox(draft, locked) for draft in drafts]
+    Raises `Unknown`, after which the transaction has to be rolled back.
+    """
     letters: dict[tuple[str, str], _Letter] = {}
-    for draft, mailbox_ids, refusal in zip(drafts, recipients, unknown, strict=True):
-        name = (draft.source, draft.key)
-        if refusal is None and name not in letters:
+    now_us, taken, copies = clock.now_us(), 0, 0
+    for draft in drafts:
+        if copies >= _ENOUGH_COPIES:
+            break
+        name, taken = (draft.source, draft.key), taken + 1
+        if name not in letters:
+            mailbox_ids = _recipients(conn, draft)
             receipt = _Receipt(*name, draft.digest, _new_uid(now_us), len(mailbox_ids), now_us)
             letters[name] = _Letter(draft, mailbox_ids, receipt)
+            copies += len(mailbox_ids)
 
     claims = sorted(letter.receipt for letter in letters.values())
     stored = {
@@ -74,14 +100,14 @@ def publish(
         for source, key, digest, uid, count in conn.execute(_CLAIM_KEYS, {"rows": claims}).all()
     }
     fresh = [letter for name, letter in letters.items() if stored[name][1] == letter.receipt.uid]
-    moved = _deliver(conn, [letter for letter in fresh if letter.recipients], locked, now_us)
-    open_items.save(conn, (letter.draft for letter in fresh), locked, now_us, poll_interval_us)
+    with_events = [letter for letter in fresh if letter.recipients]
+    _add_bodies(conn, with_events, now_us)  # First, so that the locks are held for less.
+    last_ids, kinds = _advance(conn, fresh)
+    _deliver(conn, with_events, last_ids, now_us)
+    open_items.save(conn, (letter.draft for letter in fresh), kinds, now_us, poll_interval_us)
 
-    results = [
-        refusal or _answer(draft, *stored[draft.source, draft.key])
-        for draft, refusal in zip(drafts, unknown, strict=True)
-    ]
-    return Published(results, moved)
+    results = [_answer(draft, *stored[draft.source, draft.key]) for draft in drafts[:taken]]
+    return Published(results, set().union(*(letter.recipients for letter in fresh)))
 
 
 def _recipients(conn: sa.Connection, draft: Draft) -> set[str]:
@@ -91,44 +117,60 @@ def _recipients(conn: sa.Connection, draft: Draft) -> set[str]:
     return mailbox_ids
 
 
-def _unknown_mailbox(draft: Draft, locked: Mapping[str, directory.Locked]) -> Refusal | None:
-    for mailbox_id in draft.to:
-        if mailbox_id not in locked and mailbox_id != draft.actor_id:
-            return directory.not_found(mailbox_id)
-    for mailbox_id in draft.items:
-        if mailbox_id not in locked:
-            return directory.not_found(mailbox_id)
-    return None
-
-
 def _new_uid(now_us: int) -> str:
     # The time comes first, so that new rows land together in the index.
     return f"{now_us // 1000:012x}{os.urandom(10).hex()}"
 
 
-def _deliver(
-    conn: sa.Connection, letters: list[_Letter], locked: Mapping[str, directory.Locked], now_us: int
-) -> Collection[str]:
-    """Returns the mailboxes that moved."""
-    if not letters:
-        return ()
-    bodies, copies = [], []
-    ends: dict[str, tuple[str, int, str]] = {}
+def _advance(conn: sa.Connection, letters: list[_Letter]) -> tuple[dict[str, int], dict[str, int]]:
+    """Lock every mailbox that they touch, and count their events in. Gives last ids and kinds."""
+    added: dict[str, int] = {}
+    last_uids: dict[str, str] = {}
     for draft, mailbox_ids, receipt in letters:
-        uid, (authority, data_json, _) = receipt.uid, draft.payload
-        envelope = (uid, now_us, draft.type, draft.subject, draft.source, authority, draft.hint)
+        for mailbox_id in mailbox_ids:
+            added[mailbox_id] = added.get(mailbox_id, 0) + 1
+            last_uids[mailbox_id] = receipt.uid
+        for mailbox_id in draft.items:
+            added.setdefault(mailbox_id, 0)
+    moves = [(name, added[name], last_uids.get(name)) for name in sorted(added)]
+    found = conn.execute(_ADVANCE, {"moves": moves}).all() if moves else ()
+    last_ids = {name: last_id for name, last_id, _ in found}
+    if len(last_ids) < len(added):
+        raise Unknown(added.keys() - last_ids.keys())
+    return last_ids, {name: kind for name, _, kind in found}
+
+
+def _add_bodies(conn: sa.Connection, letters: list[_Letter], now_us: int) -> None:
+    bodies = []
+    for draft, _, receipt in letters:
+        authority, data_json, _ = draft.payload
+        envelope = (
+            receipt.uid,
+            now_us,
+            draft.type,
+            draft.subject,
+            draft.source,
+            authority,
+            draft.hint,
+        )
         bodies.append((*envelope, len(f"{data_json}{draft.hint}".encode()), data_json))
-        for mailbox_id in sorted(mailbox_ids):
-            event_id = 1 + (
-                ends[mailbox_id][1] if mailbox_id in ends else locked[mailbox_id].last_id
-            )
-            item_version = draft.items[mailbox_id].version if mailbox_id in draft.items else 0
-            copies.append((mailbox_id, event_id, uid, item_version, now_us))
-            ends[mailbox_id] = (mailbox_id, event_id, uid)
-    conn.execute(_ADD_EVENTS, {"rows": bodies})
-    conn.execute(_ADD_DELIVERIES, {"rows": copies})
-    conn.execute(_ADVANCE, {"ends": list(ends.values())})
-    return ends.keys()
+    if bodies:
+        conn.execute(_ADD_EVENTS, {"rows": bodies})
+
+
+def _deliver(
+    conn: sa.Connection, letters: list[_Letter], last_ids: dict[str, int], now_us: int
+) -> None:
+    """Ids are given out from the last one backwards, which uses `last_ids` up."""
+    copies = []
+    for draft, mailbox_ids, receipt in reversed(letters):
+        uid, items = receipt.uid, draft.items
+        for mailbox_id in mailbox_ids:
+            version = items[mailbox_id].version if mailbox_id in items else 0
+            copies.append((mailbox_id, last_ids[mailbox_id], uid, version, now_us))
+            last_ids[mailbox_id] -= 1
+    if copies:
+        conn.execute(_ADD_DELIVERIES, {"rows": sorted(copies, key=itemgetter(0))})
 
 
 def _answer(draft: Draft, digest: str, uid: str, recipients: int) -> PublishResult | Refusal:

@@ -1,9 +1,11 @@
 """Reads a batch of mailboxes by cursor. An idle batch costs one statement."""
 
+from operator import itemgetter
 from typing import Any, NamedTuple
 
 import sqlalchemy as sa
 
+from linger.events.v1.event_pb2 import Event
 from linger.mailbox.v1 import mailbox_pb2 as pb
 from linger_mailbox import cursors, directory
 from linger_mailbox.cursors import Cursor, Span
@@ -18,6 +20,7 @@ PAGE_BYTES = 2**20
 # Shared out among the pages of one batch. Every page still gets at least one event.
 _BATCH_EVENTS = 50_000
 _BATCH_BYTES = 32 * 2**20
+_SMALL_BYTES = 2048
 
 
 class Read(NamedTuple):
@@ -49,39 +52,25 @@ _SPANS = sa.select(
 ).join_from(_reads, mailboxes, mailboxes.c.id == _reads.c.mailbox_id)
 
 _pages = rows("pages", place=sa.Integer, mailbox_id=KEY, low=sa.BigInteger, high=sa.BigInteger)
-
-
-def _events_of_pages(*, newest_first: bool) -> sa.Select[*tuple[Any, ...]]:
-    order = sa.desc if newest_first else sa.asc
-    running_bytes = sa.func.sum(events.c.size_bytes).over(
-        partition_by=_pages.c.place, order_by=order(deliveries.c.id)
+# Large data is left out at first, until it is known how much of it fits its page.
+_EVENTS = (
+    sa.select(
+        _pages.c.place,
+        *deliveries.c["id", "item_version"],
+        *events.c["uid", "time_us", "type", "subject", "source", "authority", "hint", "size_bytes"],
+        sa.case((events.c.size_bytes <= sa.bindparam("small_bytes"), events.c.data_json)),
     )
-    candidates = (
-        sa.select(
-            _pages.c.place,
-            *deliveries.c["id", "item_version"],
-            *events.c["uid", "time_us", "type", "subject", "source", "authority", "hint"],
-            events.c.data_json,
-            (running_bytes - events.c.size_bytes).label("bytes_before"),
-        )
-        .join_from(
-            _pages,
-            deliveries,
-            (deliveries.c.mailbox_id == _pages.c.mailbox_id)
-            & deliveries.c.id.between(_pages.c.low, _pages.c.high),
-        )
-        .join(events, events.c.uid == deliveries.c.uid)
-        .subquery()
+    .join_from(
+        _pages,
+        deliveries,
+        (deliveries.c.mailbox_id == _pages.c.mailbox_id)
+        & deliveries.c.id.between(_pages.c.low, _pages.c.high),
     )
-    return (
-        sa.select(*candidates.c[:-1])
-        .where(candidates.c.bytes_before < sa.bindparam("page_bytes"))
-        .order_by(candidates.c.place, order(candidates.c.id))
-    )
-
-
-# By the step of a page's ids.
-_EVENTS = {1: _events_of_pages(newest_first=False), -1: _events_of_pages(newest_first=True)}
+    .join(events, events.c.uid == deliveries.c.uid)
+)
+_DATA = sa.select(*events.c["uid", "data_json"]).where(
+    events.c.uid.in_(sa.select(rows("uids", uid=KEY)))
+)
 
 
 def check(read: pb.MailboxRead) -> Read:
@@ -109,37 +98,69 @@ def read(conn: sa.Connection, reads: list[Read]) -> list[pb.ReadResult | Refusal
             ids = range(min(span.last_id, (before_id or 2**63) - 1), span.expired_id, -1)
         if ids:
             pages.append(_Page(results[place], reads[place], span, ids))
-    for step in {page.ids.step for page in pages}:
-        _fill(conn, [page for page in pages if page.ids.step == step])
+    if pages:
+        _fill(conn, pages)
     return [results.get(n) or directory.not_found(r.mailbox_id) for n, r in enumerate(reads)]
 
 
 def _fill(conn: sa.Connection, pages: list[_Page]) -> None:
-    most = _BATCH_EVENTS // len(pages)
-    wanted = [page.ids[: min(page.read.limit, most)] for page in pages]
+    wanted = [page.ids[: min(page.read.limit, _BATCH_EVENTS // len(pages))] for page in pages]
     parameters = {
         "pages": [
             (n, pages[n].read.mailbox_id, *sorted((ids[0], ids[-1])))
             for n, ids in enumerate(wanted)
         ],
-        "page_bytes": min(PAGE_BYTES, _BATCH_BYTES // len(pages)),
+        "small_bytes": min(_SMALL_BYTES, _BATCH_BYTES // sum(map(len, wanted))),
     }
-    for row in conn.execute(_EVENTS[wanted[0].step], parameters).all():
-        place, event_id, version, uid, time_us, kind, subject, source, authority, hint, data = row
-        pages[place].result.events.add(
-            id=event_id,
-            uid=uid,
-            type=kind,
-            time={"seconds": time_us // SECOND_US, "nanos": time_us % SECOND_US * 1000},
-            subject=subject,
-            source=source,
-            authority=authority,
-            data_json=data,
-            hint=hint,
-            item_version=version,
-        )
-    for result, asked, span, ids in pages:
+    found: list[list[Any]] = [[] for _ in pages]
+    for row in conn.execute(_EVENTS, parameters).all():
+        found[row[0]].append(row)
+
+    page_bytes, lacking = min(PAGE_BYTES, _BATCH_BYTES // len(pages)), []
+    for (result, asked, span, ids), own in zip(pages, found, strict=True):
+        own.sort(key=itemgetter(1), reverse=ids.step < 0)
+        lacking += _add_events(result, own, page_bytes)
         last = result.events[-1]
         result.has_more = last.id != ids[-1]
         if asked.before_id is None:
             result.cursor = cursors.write(span.mailbox_uid, last.id, last.uid)
+    if lacking:
+        data: dict[str, str] = dict(
+            conn.execute(_DATA, {"uids": [(event.uid,) for event in lacking]}).all()
+        )
+        for event in lacking:
+            event.data_json = data[event.uid]
+
+
+def _add_events(result: pb.ReadResult, found: list[Any], room_bytes: int) -> list[Event]:
+    """Returns those whose data is still to be fetched."""
+    lacking, add = [], result.events.add
+    for (
+        _,
+        event_id,
+        version,
+        uid,
+        time_us,
+        kind,
+        subject,
+        source,
+        authority,
+        hint,
+        size,
+        data,
+    ) in found:
+        # Field by field, which is twice as fast as passing them to `add`.
+        event = add()
+        event.id, event.uid, event.type, event.source = event_id, uid, kind, source
+        event.subject, event.authority = subject, authority
+        time = event.time
+        time.seconds, time.nanos = time_us // SECOND_US, time_us % SECOND_US * 1000
+        if hint or version:
+            event.hint, event.item_version = hint, version
+        if data is None:
+            lacking.append(event)
+        else:
+            event.data_json = data
+        if (room_bytes := room_bytes - size) <= 0:
+            break
+    return lacking

@@ -9,7 +9,7 @@ from litestar.params import FromPath, QueryParameter
 
 from linger.witness.v1 import witness_pb2 as pb
 from linger_api.witness import MAX_PING_BODY_BYTES
-from linger_gateway import problems
+from linger_gateway import bodies, problems
 from linger_gateway.requests import Call
 from linger_gateway.routing import Routes
 
@@ -67,6 +67,6 @@ async def ping(
     except ValueError:
         return _answer(400, "invalid uuid format")
     if request.method == "POST":
-        said.body = await request.start_of_body(MAX_PING_BODY_BYTES)
+        said.body = await bodies.start_of(request.receive, MAX_PING_BODY_BYTES)
     await request.linger.witness.ping(said)
     return _answer(200, "OK")
