@@ -104,9 +104,9 @@ async def test_at_three_times_its_capacity_it_serves_sheds_and_recovers(tmp_path
                 count += (await poll(heavy))[0] == 200
             return count
 
-        end = time.monotonic() + 3
-        return sum(await asyncio.gather(*(caller() for _ in range(200)))) / (
-            time.monotonic() - end + 3
+        end = time.monotonic() + 5
+        return sum(await asyncio.gather(*(caller() for _ in range(1000)))) / (
+            time.monotonic() - end + 5
         )
 
     async def offer(token, rate, seconds):

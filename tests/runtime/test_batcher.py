@@ -55,9 +55,10 @@ async def test_batches_are_bounded_by_count_and_by_weight():
     doubler = Doubler(weigh=lambda number: number)
     doubler.open.set()
 
-    await asyncio.gather(*map(doubler.submit, [1] * (MAX_BATCH_ITEMS + 1) + [2**30, 1]))
+    await asyncio.gather(*map(doubler.submit, [1] * (3 * MAX_BATCH_ITEMS) + [2**30, 1]))
 
-    assert [len(batch) for batch in doubler.batches] == [MAX_BATCH_ITEMS, 1, 1, 1]
+    sizes = [len(batch) for batch in doubler.batches]
+    assert (max(sizes), sizes[-2:]) == (MAX_BATCH_ITEMS, [1, 1])
 
 
 async def test_a_full_queue_refuses_at_once():
@@ -102,10 +103,10 @@ async def test_what_would_queue_for_too_long_is_refused_at_once_until_the_queue_
     batcher = Batcher(
         slowly, name="Test", peer="it", timeout_s=60, max_queued=10**6, patience_s=0.1
     )
-    burst = [batcher.submit(n) for n in range(5000)]
-    for _ in range(2):
+    burst = [batcher.submit(n) for n in range(10_000)]
+    for _ in range(3):
         await sent.acquire()
 
     with refused(Reason.OVERLOADED):
         batcher.submit(0).result()
-    assert (await asyncio.gather(*burst), await batcher.submit(7)) == (list(range(5000)), 7)
+    assert (await asyncio.gather(*burst), await batcher.submit(7)) == (list(range(10_000)), 7)

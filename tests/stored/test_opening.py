@@ -57,7 +57,7 @@ async def test_a_releases_data_gives_the_answers_that_it_gave_then(
     load_sqlite(stored / "spool.sql", linger.home / linger.credentials["spool"])
 
     async with Platform(
-        tmp_path, database_url=unused_database_url, public_url=seen["url"]
+        tmp_path, database_url=unused_database_url, public_url=seen["url"], poll_interval="5s"
     ) as platform:
         platform.clock.advance(seconds(seen["time"] - time.time()))
         await platform.start_all()

@@ -37,7 +37,7 @@ class Heartbeats:
             self._shedding = True
 
     def note_shed(self) -> None:
-        """A poll was turned away, through our fault, before we knew whose it was."""
+        """Through our fault a poll was kept waiting, or turned away before we knew whose it was."""
         self._shedding = True
 
     async def report(self) -> int:

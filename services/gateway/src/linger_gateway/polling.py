@@ -24,6 +24,7 @@ PATH = "/v1/events"
 MAX_WAIT_S = 30
 
 _IDLE, _MAIL, _REFUSED = map(metrics.POLLS.labels, ("idle", "mail", "refused"))
+_SLOW_S = 2
 _EARLY_S = 0.005  # Timers may fire this much too soon, which is not worth one more round.
 
 
@@ -66,7 +67,7 @@ class Polling:
         caller = await self._door.admit(attempt, is_heartbeat=True)
         query = _parse(query_string)
         if not query.wait:
-            page = await self._mailbox.read(caller.account_id, query.cursor, query.limit)
+            page = await self._read(caller.account_id, query)
             return _timed(page, "at_once")
         clock = asyncio.get_running_loop().time
         deadline = clock() + query.wait
@@ -76,13 +77,21 @@ class Polling:
             if caller.kind == callers.AGENT and clock() < deadline - _EARLY_S:
                 self._heartbeats.beat(caller.account_id)  # The witness expects the whole wait.
 
+    async def _read(self, mailbox_id: str, query: PollQuery) -> ReadResult:
+        start = time.monotonic()
+        try:
+            return await self._mailbox.read(mailbox_id, query.cursor, query.limit)
+        finally:
+            if time.monotonic() - start > _SLOW_S:  # An agent that we keep waiting is not silent.
+                self._heartbeats.note_shed()
+
     async def _wait(
         self, mailbox_id: str, token: str, query: PollQuery, deadline: float
     ) -> ReadResult:
         clock = asyncio.get_running_loop().time
         # The spot is taken before the first read, so that no event can slip in between.
         with self._parking.spot(mailbox_id, deadline) as spot:
-            page = await self._mailbox.read(mailbox_id, query.cursor, query.limit)
+            page = await self._read(mailbox_id, query)
             if not _is_empty(page):
                 return _timed(page, "at_once")
             self._parking.check_room()
