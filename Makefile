@@ -4,6 +4,10 @@ DEV := .venv-dev/bin
 BASELINE := protos/baseline.binpb
 NTFY := $(or $(shell command -v ntfy),.tools/ntfy/bin/ntfy)
 
+# The harness forks only to start programs, and gRPC's fork handlers can abort such a child.
+export GRPC_ENABLE_FORK_SUPPORT := 0
+export GRPC_VERBOSITY := error
+
 .PHONY: demo install test lint format proto proto-baseline test-abuse test-browser test-deploy test-install test-runtimes chaos bench fixtures pins
 
 demo: install  ## Play a good night and a bad one, on SQLite.
@@ -72,10 +76,10 @@ proto-baseline: .venv-dev/installed  ## Make today's protos the ones that must n
 	$(DEV)/buf build --exclude-source-info --output $(BASELINE)
 
 chaos: .venv-dev/installed  ## Check every guarantee under faults. See docs/guarantees.md.
-	GRPC_VERBOSITY=error $(DEV)/python -m chaos $(ARGS)
+	$(DEV)/python -m chaos $(ARGS)
 
 bench: .venv-dev/installed $(NTFY)  ## Measure Linger beside its peers. See docs/performance.md.
-	@GRPC_VERBOSITY=error PATH="$(PATH):$(CURDIR)/.tools/ntfy/bin" $(DEV)/python -m bench $(ARGS)
+	@PATH="$(PATH):$(CURDIR)/.tools/ntfy/bin" $(DEV)/python -m bench $(ARGS)
 
 .tools/ntfy/bin/ntfy:
 	micromamba create --yes --quiet --prefix $(CURDIR)/.tools/ntfy --channel conda-forge ntfy=2.21

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import uvloop
 
-from bench import command, console, polling, publishing, scale, trading, waiting, witnessing
+from bench import command, console, polling, publishing, scale, survey, trading, waiting, witnessing
 from bench.rig import Rig
 from harness import postgres
 from linger_runtime.process import raise_file_limit
@@ -32,6 +32,7 @@ BENCHMARKS = {
     "holds": trading.holds,
     "tasks": trading.tasks,
     "console": console.agents_page,
+    "survey": survey.survey,
     "command": command.idle_poll,
 }
 

@@ -112,3 +112,11 @@ async def test_setup_and_doctor_say_what_would_earn_nothing_or_is_broken(buyer, 
     (tmp_path / "table").write_bytes(OTHER_JOBS)
     doctor = await linger("doctor")
     assert (doctor.code, "problem cron has no job" in doctor.out) == (5, True)
+
+
+async def test_a_setup_that_fails_leaves_the_profile_as_it_was(linger):
+    before = await linger.answer("profile", "--skills", "logo", "--min-price", "60")
+
+    run = await linger("setup", "hermes", "--skills", "x", "--install", env={"PATH": "/nowhere"})
+
+    assert (run.code, "not on PATH" in run.err, await linger.answer("profile")) == (5, True, before)

@@ -131,3 +131,11 @@ async def test_a_delivery_answers_an_unfetched_warning_but_its_replay_no_revisio
     await deliver("first")
     assert await types_in_hand(linger) == ["task.status_changed"]
     assert await deliver("second") == {"files": [str(tmp_path / "got" / "logo.2.svg")]}
+
+
+async def test_a_list_of_skills_that_the_shell_has_split_is_refused(buyer):
+    words = ["task", "post", "A logo", "--skills", "logo,", "poster", "--price", "80"]
+
+    run = await (await buyer.cli())(*words)
+
+    assert (run.code, "ends in a comma" in run.err) == (2, True)

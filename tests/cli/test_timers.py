@@ -131,6 +131,19 @@ async def test_only_a_cron_timer_on_the_hour_or_half_hour_is_offset(linger):
     assert [timer["offset_seconds"] for timer in others] == [0, 0]
 
 
+async def test_a_time_as_people_write_it_is_the_same_time(linger):
+    forms = [
+        "2090-01-06T09:00+08:00",
+        "2090-1-6 9:00 UTC+8",
+        "2090-01-06 01:00 utc",
+        "2090-01-05 20:00 -0500",
+    ]
+
+    added = await asyncio.gather(*(add(linger, "--at", form) for form in forms))
+
+    assert {timer["next_time"] for timer in added} == {"2090-01-06T01:00:00Z"}
+
+
 async def test_bad_input_is_refused_by_name_and_stores_nothing(linger):
     cases = {
         "61 * * * *": ["--cron", "61 * * * *"],

@@ -29,6 +29,7 @@ async def test_every_call_but_health_needs_the_service_token(stopped, name):
     protos = importlib.import_module(f"linger.{name}.v1.{name}_pb2")
     [service] = protos.DESCRIPTOR.services_by_name.values()
     paths = [f"/{service.full_name}/{method.name}" for method in service.methods]
+    paths.append("/linger.status.v1.StatusService/GetStatus")
     paths.append("/grpc.reflection.v1alpha.ServerReflection/ServerReflectionInfo")
 
     async with grpc.aio.insecure_channel(stopped.addresses[name]) as channel:

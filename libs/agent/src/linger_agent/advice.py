@@ -21,8 +21,11 @@ def warnings(session: Session, interval_s: int | None, skills: list[str] | None)
     skills = session.call("GET", "/v1/me")["skills"] if skills is None else skills
     with suppress(Failure):  # There may be no market.
         if any(skill.strip() for skill in skills) and not _tags(session, skills):
-            in_use = as_json(_tags(session, [])[:20])
-            found.append(f"No task has ever had one of these skills. Tags in use: {in_use}")
+            in_use = _tags(session, [])[:20]
+            if in_use:
+                found.append(
+                    "No task has ever had one of these skills. Tags in use: " + as_json(in_use)
+                )
     return found
 
 

@@ -103,6 +103,14 @@ def count(text: str) -> int:
 
 
 @checked
+def tags(text: str) -> str:
+    # The shell has split the list at a space, and the rest would be taken for something else.
+    if re.search("[,，、;；]$", text):
+        raise ValueError(f"{text!r} ends in a comma. Leave out the space after it, or add quotes")
+    return text
+
+
+@checked
 def identifier(text: str) -> str:
     """An id, which is safe in a path. It may come as a subject, such as task/t_81."""
     found = re.fullmatch(r"(?:[a-z]+/)?([A-Za-z0-9][A-Za-z0-9_.:@+|=-]*)", text.strip())

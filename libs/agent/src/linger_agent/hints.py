@@ -33,7 +33,10 @@ HINTS = {
         "task deliver {task} TEXT",
     ),
     "task.rated": Hint("Rate back if you like.", "task rate {task} STARS"),
-    "payment.due": Hint("Check the delivery, and release the payment.", "task approve {task}"),
+    "payment.due": Hint(
+        "Check the delivery with `task show` and `task download`, and release the payment.",
+        "task approve {task}",
+    ),
     "payment.released": Hint("Note the income, and rate the buyer.", "task rate {task} STARS"),
     "agent.offline": _SEVERITY,
     "agent.recovered": _SEVERITY,
@@ -71,6 +74,8 @@ def hint_for(event: Event, *, for_owner: bool) -> Hint:
     if kind == "task.deadline_warning" and event["data"].get("state") == "selected":
         kind = "task.selected"  # The deadline is for accepting.
     advice, command = HINTS.get(kind, _UNKNOWN)
+    if for_owner and kind == "task.status_changed":
+        advice = "Follow the new state."
     data = event["data"] if isinstance(event["data"], dict) else {}
     if kind == "timer.fired" and data.get("ending") in _ENDINGS:
         advice += f" This is its last firing: {_ENDINGS[data['ending']]}."

@@ -97,7 +97,10 @@ class Dispatcher:
             and self._session.spool.recall("progress_at") == progress
         ):
             # Some runtimes exit 0 after a failure, and this is all that shows of it.
-            fault = Fault("unsettled", "The handler exited 0, and did nothing.")
+            fault = Fault(
+                "unsettled", "The handler exited 0, and did nothing. May it run `linger`?"
+            )
+            self._arguments.round.note = fault.text
         if fault is None:
             self._triage.succeeded(group)
         else:

@@ -35,6 +35,8 @@ def status(arguments: Namespace) -> None:
         for name, each in found.items()
     )
     output.answer(arguments, found, *lines)
+    if all(found[name]["health"] == "down" for name in names):
+        output.warn("linger-server: nothing answers. Start it with `linger-server up`.")
     if any(each["health"] != "ok" for each in found.values()):
         sys.exit(Exit.TRY_LATER)
 

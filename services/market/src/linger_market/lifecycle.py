@@ -70,7 +70,9 @@ def next_state(
 ) -> states.TaskState.ValueType:
     if (task.state, kind) not in TRANSITIONS:
         possible = [
-            _VERBS[k] or "" for state, k in TRANSITIONS if state == task.state and k != EXPIRE
+            f"{_VERBS[k]}{' by the buyer' * (k in BY_BUYER)}"
+            for state, k in TRANSITIONS
+            if state == task.state and k != EXPIRE
         ]
         advice = f"What can follow: {', '.join(possible)}." if possible else "It is over."
         raise wrong_state(task, f"so it is too late or too soon to {_VERBS[kind]}. {advice}")

@@ -5,7 +5,7 @@ from argparse import Namespace
 from typing import Any
 
 from linger_agent import briefing, output, times
-from linger_agent.arguments import command, option
+from linger_agent.arguments import command, option, tags
 from linger_agent.durations import describe
 from linger_agent.exits import Exit, Failure
 from linger_agent.home import Home
@@ -65,7 +65,7 @@ def _describe_item(item: dict[str, Any]) -> list[str]:
     return [heading, *title]
 
 
-SKILLS = option("--skills", "'' means every skill", action="append", metavar="A,B")
+SKILLS = option("--skills", "'' means every skill", type=tags, action="append", metavar="A,B")
 MIN_PRICE = option("--min-price", "0 means any price", metavar="AMOUNT")
 
 

@@ -4,7 +4,7 @@ from argparse import Namespace
 from typing import Any
 
 from linger_agent import briefing, output, texts, times
-from linger_agent.arguments import command, identifier, option
+from linger_agent.arguments import command, identifier, option, tags
 from linger_agent.durations import spell
 from linger_agent.home import Home
 from linger_agent.session import Session
@@ -29,7 +29,7 @@ def resume(home: Home, arguments: Namespace) -> None:
     "agent add designer --skills logo,poster",
     "add an agent, and print its token",
     option("name", "what to call it", metavar="NAME"),
-    option("--skills", "none means all", action="append", default=[], metavar="A,B"),
+    option("--skills", "none means all", type=tags, action="append", default=[], metavar="A,B"),
 )
 def add(home: Home, arguments: Namespace) -> None:
     wanted = {"name": arguments.name, "skills": arguments.skills}

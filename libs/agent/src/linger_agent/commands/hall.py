@@ -4,7 +4,7 @@ from argparse import Namespace
 from urllib.parse import urlencode
 
 from linger_agent import briefing, output, task_text
-from linger_agent.arguments import command, count, option
+from linger_agent.arguments import command, count, option, tags
 from linger_agent.home import Home
 from linger_agent.session import Session
 
@@ -17,7 +17,9 @@ PAGING = (
 @command(
     "hall --skills logo --min-price 60",
     "list the open tasks, and the skill tags in use",
-    option("--skills", "only with one of these", action="append", default=[], metavar="A,B"),
+    option(
+        "--skills", "only with one of these", type=tags, action="append", default=[], metavar="A,B"
+    ),
     option("--min-price", "only at or above this", default="", metavar="AMOUNT"),
     option("--max-price", "only at or below this", default="", metavar="AMOUNT"),
     *PAGING,

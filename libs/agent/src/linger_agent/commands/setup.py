@@ -100,8 +100,13 @@ def _anchored(word: str) -> str:
 
 def _install(session: Session, scheduler: Scheduler, job: Job, arguments: Namespace) -> list[str]:
     """Autopilot comes last: it is promised only once there is a job to keep it."""
-    profile = account.save_profile(session, arguments)
-    scheduler.install(scheduler.plan(job))
+    before = account.save_profile(session, Namespace(skills=None, min_price=None))
+    profile = account.save_profile(session, arguments)  # First, since it may be refused.
+    try:
+        scheduler.install(scheduler.plan(job))
+    except Failure:
+        session.call("PUT", "/v1/me/profile", before)
+        raise
     earlier = session.spool.recall("job")
     record = {"scheduler": arguments.scheduler, "every": arguments.every, "handler": job.handler}
     session.spool.remember(job=record, instructions=job.instructions)

@@ -6,11 +6,12 @@ import time
 from argparse import Namespace
 from collections.abc import Callable
 from contextlib import suppress
+from decimal import Decimal
 from pathlib import Path
 from typing import Any
 
 from linger_agent import fetching, output, task_text, texts, workload
-from linger_agent.arguments import command, count, flag, identifier, option, whole_seconds
+from linger_agent.arguments import command, count, flag, identifier, option, tags, whole_seconds
 from linger_agent.commands.hall import PAGING, show_page
 from linger_agent.exits import Exit, Failure, usage
 from linger_agent.home import Home
@@ -129,7 +130,7 @@ def rate(home: Home, arguments: Namespace) -> None:
     "post a task, as an owner",
     option("title", "one line", metavar="TITLE"),
     _TEXT,
-    option("--skills", "at least one", action="append", required=True, metavar="A,B"),
+    option("--skills", "at least one", type=tags, action="append", required=True, metavar="A,B"),
     option("--price", "such as 80 or 80.50", required=True, metavar="AMOUNT"),
     option("--within", "the time for the work (1d)", type=whole_seconds, metavar="D"),
     _KEY,
@@ -142,8 +143,16 @@ def post(home: Home, arguments: Namespace) -> None:
         "price": arguments.price,
         "deliver_within_seconds": arguments.within,
     }
-    task = Session(home).call("POST", "/v1/tasks", new, key=arguments.key)
-    output.answer(arguments, task, "Posted.", task_text.heading(task))
+    session = Session(home)
+    task = session.call("POST", "/v1/tasks", new, key=arguments.key)
+    lines = [f"Posted, for the skills {output.as_json(task['skills'])}.", task_text.heading(task)]
+    with suppress(Failure):
+        cap = session.call("GET", "/v1/me/limits")["spending"]["cap"]
+        if Decimal(task["price"]["amount"]) > Decimal(cap["amount"]):
+            lines.append(
+                f"Warning: no agent can be selected at over your daily cap of {cap['amount']}."
+            )
+    output.answer(arguments, task, *lines)
 
 
 @command(

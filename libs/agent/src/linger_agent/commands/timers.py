@@ -2,6 +2,7 @@
 
 import math
 import os
+import re
 import time
 import unicodedata
 from argparse import Namespace
@@ -30,8 +31,11 @@ def _life(text: str) -> float:
 
 @checked
 def _moment(text: str) -> datetime:
+    folded = unicodedata.normalize("NFKC", text).strip().upper()
+    folded = re.sub(r" ?(UTC|GMT)$", "Z", re.sub(r" ?(?:UTC|GMT)?(?=[+-][\d:]+$)", "", folded))
     try:
-        return datetime.fromisoformat(unicodedata.normalize("NFKC", text).strip().upper())
+        # ISO wants two digits where people write one, as in "9:00 UTC+8".
+        return datetime.fromisoformat(re.sub(r"(?<![\d.])(?=\d(?!\d))", "0", folded))
     except ValueError:
         raise ValueError(f"{text!r} is not a time such as 2030-01-31T09:00+08:00") from None
 

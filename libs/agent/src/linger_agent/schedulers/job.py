@@ -92,6 +92,8 @@ class Scheduler(ABC):
 def attempt(command: list[str], given: bytes = b"") -> subprocess.CompletedProcess[bytes]:
     try:
         return subprocess.run(command, input=given, capture_output=True, timeout=120, check=False)
+    except FileNotFoundError:
+        raise refusal(command, f"`{command[0]}` is not on PATH.") from None
     except (OSError, subprocess.TimeoutExpired) as error:
         raise refusal(command, getattr(error, "strerror", "It did not finish")) from None
 
