@@ -10,11 +10,11 @@ import jinja2
 import msgspec
 from litestar import MediaType, Response
 
+from linger.events.v1.item_pb2 import WAITING_ON_OWNER
 from linger_gateway import problems, schemas
 from linger_gateway.console import assets, languages
 from linger_gateway.console.moments import Moments
 from linger_gateway.console.visits import Visit
-from linger_gateway.routes import me
 from linger_runtime.refusals import STATUSES, Refusal
 from linger_runtime.settings import NOWHERE
 
@@ -35,14 +35,15 @@ async def show(visit: Visit, template: str, source: str, **parts: Any) -> Page:
 
     `source` is the path from which the page refreshes itself.
     """
-    parts |= {"owner": visit.linger.gate.get_account(visit.user.id), "cruise": me.cruise(visit)}
+    linger, owner_id = visit.linger, visit.user.id
+    parts |= {"owner": linger.gate.get_account(owner_id), "cruise": linger.mailbox.cruise(owner_id)}
     pending = {name: part for name, part in parts.items() if isinstance(part, Awaitable)}
     parts |= zip(pending, await asyncio.gather(*pending.values()), strict=True)
     return render(
         visit,
         template,
         source=source,
-        to_do=[item for item in parts["cruise"].items if item.waiting_on == "owner"],
+        to_do=[item for item in parts["cruise"].items if item.waiting_on == WAITING_ON_OWNER],
         when=Moments(visit.language, parts["owner"].time_zone),
         **parts,
     )
