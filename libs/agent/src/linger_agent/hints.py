@@ -1,9 +1,7 @@
 """What the reader should do about each type of event."""
 
 import re
-from typing import NamedTuple
-
-from linger_agent.spool import Event
+from typing import Any, NamedTuple
 
 
 class Hint(NamedTuple):
@@ -67,7 +65,7 @@ _ENDINGS = {
 _UNKNOWN = Hint("Deal with it as your standing instructions say.")
 
 
-def hint_for(event: Event, *, for_owner: bool) -> Hint:
+def hint_for(event: dict[str, Any], *, for_owner: bool) -> Hint:
     if event.get("hint"):
         return Hint(event["hint"])
     kind = event["type"]
