@@ -16,7 +16,7 @@ demo: install  ## Play a good night and a bad one, on SQLite.
 install: .venv/installed  ## Put `linger` and `linger-server` in .venv/bin.
 
 test: .venv-dev/installed  ## Run the tests on SQLite and PostgreSQL.
-	$(DEV)/pytest -n 4 -m "not (abuse or browser or deploy or install or runtimes)"
+	$(DEV)/pytest -n 4 --dist worksteal -m "not (abuse or browser or deploy or install or runtimes)"
 
 test-abuse: .venv-dev/installed  ## Send generated requests, endless bodies and too much load.
 	$(DEV)/pytest -n 2 -m abuse tests/abuse/test_schemathesis.py
