@@ -85,8 +85,11 @@ class Pods(System):
         self.ingress.__enter__()
         try:
             started = [self.launch(name) for name in self.templates for _ in range(self._replicas)]
-            for pod in sorted(started, key=lambda pod: pod.service == "gateway"):
+            for pod in started:
+                pod.is_routed = True  # gRPC backs off for long from a name that has no address.
+            for pod in started:
                 self.route_when_ready(pod)
+            time.sleep(1)  # Channels try again twice a second.
         except BaseException:
             self.stop()
             raise
