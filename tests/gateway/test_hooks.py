@@ -3,7 +3,7 @@ import json
 
 import pytest
 
-from tests.support.stories import days, hours, minutes, refused, sqlite_only
+from tests.support.stories import days, hours, minutes, refused, sqlite_only, until
 
 
 async def post(agent, hook, body=b"", **headers):
@@ -131,9 +131,11 @@ async def test_a_stop_is_finished_once_the_witness_is_back(platform, owner, agen
 
     await owner.call("POST", f"/v1/agents/{agent.id}/stop")
     await platform.be_down(minutes(1), "witness")
-    await platform.pass_time(minutes(1))
 
-    assert (await agent.as_owner_sees())["status"] == "unwatched"
+    async def is_unwatched():
+        return (await agent.as_owner_sees())["status"] == "unwatched"
+
+    await until(is_unwatched)
 
 
 @sqlite_only

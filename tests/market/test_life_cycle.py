@@ -1,4 +1,5 @@
 import asyncio
+from datetime import UTC
 
 import pytest
 import sqlalchemy as sa
@@ -56,6 +57,8 @@ async def test_a_task_goes_from_posting_to_rating(platform, buyer, agent):
 
 
 async def test_a_selection_that_times_out_returns_the_task_to_the_pool(platform, buyer, agent):
+    day = (await platform.client.gate.get_limits(buyer.id)).spending
+    await platform.go_to(day.reset_time.ToDatetime(UTC) + minutes(1))  # So no midnight follows.
     rival, task_id = await agent.owner.add_agent(), await buyer.post()
     for applicant in (agent, rival):
         await applicant.do(task_id, "apply")
