@@ -36,13 +36,13 @@ async def test_quota_that_is_not_used_does_not_pile_up(platform, agent):
 
 
 @postgres_only
-async def test_the_limit_holds_across_replicas(platform, agent):
+async def test_the_limit_holds_across_replicas(platform, agent, monkeypatch):
+    # A replica that reads a running clock first and charges last refuses a moment early.
+    now_us = platform.clock.now_us()
+    monkeypatch.setattr(platform.clock, "now_us", lambda: now_us)
     gates = [platform.client.gate, (await platform.add_replica("gate")).gate]
 
-    racing = await asyncio.gather(*(passing(gate, agent, 8) for gate in gates))
-
-    # The one that read the clock first and charged last may refuse the last call a moment early.
-    assert sum(racing) + await passing(gates[0], agent, 8) == 10
+    assert sum(await asyncio.gather(*(passing(gate, agent, 8) for gate in gates))) == 10
 
 
 @pytest.mark.settings(read_rate="1/1m")

@@ -2,11 +2,12 @@
 
 import unicodedata
 from collections.abc import Iterator
-from datetime import datetime
+from datetime import UTC, datetime
 from zoneinfo import ZoneInfo
 
 from cronsim import CronSim, CronSimError
 
+_ANY_START = datetime(2000, 1, 1, tzinfo=UTC)
 _NAMED = {
     "@hourly": "0 * * * *",
     "@daily": "0 0 * * *",
@@ -26,7 +27,7 @@ def parse(text: str) -> str:
     fault = "it needs five fields: minute, hour, day of month, month and day of week"
     try:
         if expression.count(" ") == 4 and len(text) <= 500:
-            next(CronSim(expression, datetime(2000, 1, 1, tzinfo=ZoneInfo("UTC"))))
+            next(CronSim(expression, _ANY_START))
             return expression
     except CronSimError as error:
         fault = str(error).lower()
@@ -48,4 +49,4 @@ def next_after(expression: str, zone: str, moment: float) -> float:
 
 def is_crowded(expression: str) -> bool:
     """Whether it runs only on the hour or the half hour, when everybody's jobs do."""
-    return CronSim(expression, datetime(2000, 1, 1, tzinfo=ZoneInfo("UTC"))).minutes <= {0, 30}
+    return CronSim(expression, _ANY_START).minutes <= {0, 30}

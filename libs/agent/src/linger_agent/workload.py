@@ -48,6 +48,6 @@ def _facts(spool: Spool) -> dict[str, Any]:
         ],
         "recent_calls": len(calls),
         "recent_failures": sum(calls),
-        "last_success_time": settled_at and times.stamp(settled_at),
+        "last_success_time": times.maybe_stamp(settled_at),
     }
     return {name: value for name, value in facts.items() if value}

@@ -39,6 +39,7 @@ class GateServicer(GateServiceServicer):
         self._settings = settings
         self._lifetime_us = microseconds(settings.token_lifetime)
         self._policy = settings.policy()
+        self._hook_allowance = settings.hook_allowance()
         self._limits: dict[int, Rate] = {
             pb.QUOTA_READ: settings.read_rate,
             pb.QUOTA_WRITE: settings.write_rate,
@@ -178,7 +179,7 @@ class GateServicer(GateServiceServicer):
     async def AdmitPosts(
         self, request: pb.AdmitPostsRequest, context: object
     ) -> pb.AdmitPostsResponse:
-        rate, allowance = self._settings.write_rate, self._settings.hook_allowance()
+        rate, allowance = self._settings.write_rate, self._hook_allowance
         results = await answer_each(
             request.posts,
             posts.check,

@@ -32,7 +32,7 @@ def status(home: Home, arguments: Namespace) -> None:
         "home": str(home.path),
         "server": trouble.reason if trouble else "OK",
         "token_expire_time": me and me["token_expire_time"],
-        "last_poll_time": polled_at and times.stamp(polled_at),
+        "last_poll_time": times.maybe_stamp(polled_at),
         "in_hand": spool.count("in_hand"),
         "dead_letters": spool.count("dead"),
     }
